@@ -1,0 +1,1 @@
+"""Simulated rooms and scans, with the truth about what changed."""

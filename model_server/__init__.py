@@ -1,0 +1,1 @@
+"""All heavy compute, behind a stateless HTTP server."""

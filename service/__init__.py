@@ -1,0 +1,1 @@
+"""The front doors: the HTTP gateway, its store and the command line."""

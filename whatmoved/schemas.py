@@ -1,0 +1,151 @@
+"""What goes in and comes out of a comparison, in Python and as JSON.
+
+Lengths are metres and angles degrees. Positions use the axes and origin of the after scan.
+"""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
+
+from whatmoved.errors import InvalidRequestError
+
+Units = Literal["m", "cm", "mm", "ft", "in"]
+UpAxis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
+ChangeKind = Literal["moved", "added", "removed", "altered", "unseen"]
+Vector = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
+
+_UNIT_WORDS = {
+    "metre": "m", "meter": "m", "centimetre": "cm", "centimeter": "cm", "millimetre": "mm",
+    "millimeter": "mm", "foot": "ft", "feet": "ft", "inch": "in", "inche": "in",
+}  # fmt: skip
+
+
+def _per_scan(value: Any) -> list[Any]:
+    """Spread `"x"`, `"x,y"`, `[x, y]` or `{"before": x, "after": y}` over the two scans."""
+    if isinstance(value, dict) and value.keys() <= {"before", "after"}:
+        value = [value.get("before"), value.get("after")]
+    elif isinstance(value, str):
+        value = value.split(",")
+    elif not isinstance(value, list | tuple):
+        value = [value]
+    if len(value) not in (1, 2):
+        raise ValueError("give one value for both scans, or two: before, then after")
+    words = [item.strip().lower() if isinstance(item, str) else item for item in (value[0], value[-1])]
+    return [None if word in ("", "auto") else word for word in words]
+
+
+def _units_per_scan(value: Any) -> list[Any]:
+    return [_UNIT_WORDS.get(str(word).removesuffix("s"), word) for word in _per_scan(value)]
+
+
+def _up_per_scan(value: Any) -> list[Any]:
+    return [f"+{word}" if word in ("x", "y", "z") else word for word in _per_scan(value)]
+
+
+def explain(error: ValidationError) -> str:
+    """A validation error as one line that names each wrong field."""
+    problems = dict.fromkeys(
+        ".".join(part for part in problem["loc"] if isinstance(part, str))
+        + ": "
+        + problem["msg"].removeprefix("Value error, ")
+        for problem in error.errors()
+    )
+    return "; ".join(problem.removeprefix(": ") for problem in problems)
+
+
+class _Input(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class _Output(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Situation(_Input):
+    """Where a person is and which way they face. Only the horizontal parts count."""
+
+    position: Vector
+    facing: Vector
+    posture: str | None = Field(None, max_length=100)
+
+
+class Options(_Input):
+    """How to compare. `units` and `up` take one value for both scans or one each; null means infer."""
+
+    situation: Situation | None = None
+    units: Annotated[tuple[Units | None, Units | None], BeforeValidator(_units_per_scan)] = (None, None)
+    up: Annotated[tuple[UpAxis | None, UpAxis | None], BeforeValidator(_up_per_scan)] = (None, None)
+    aligned: bool = Field(False, description="The scans already share one frame; do not search for it.")
+    name_objects: bool = Field(True, description="Allow a model to name objects that have no label.")
+
+    @classmethod
+    def parse(cls, value: object) -> Self:
+        """Options from a mapping or from JSON text; raises InvalidRequestError."""
+        try:
+            if isinstance(value, str | bytes):
+                return cls.model_validate_json(value)
+            return cls.model_validate(value)
+        except ValidationError as error:
+            raise InvalidRequestError(f"The options are not valid. {explain(error)}.") from None
+
+
+class Box(_Output):
+    """An upright box. `size` runs along the scan's x, y and z before the box is turned by `yaw_deg`."""
+
+    center: Vector
+    size: Vector
+    yaw_deg: float = Field(description="About the up axis, anticlockwise seen from above.")
+
+
+class Location(_Output):
+    """Where an object is for the person in the situation."""
+
+    clock: int = Field(ge=1, le=12, description="Clockwise seen from above; 12 is straight ahead.")
+    distance_m: float = Field(description="Horizontal, to the centre of the box.")
+    nearest_m: float = Field(description="Horizontal, to the nearest side of the box.")
+
+
+class Change(_Output):
+    """One object that changed or, with kind `unseen`, that only one of the scans covers."""
+
+    id: str
+    kind: ChangeKind
+    label: str | None = Field(description="Null when nothing names the object.")
+    confidence: float = Field(ge=0, le=1, description="How strong the evidence is; not a probability.")
+    before: Box | None
+    after: Box | None
+    distance_m: float | None = Field(None, description="How far the centre travelled, height included.")
+    rotation_deg: float | None = Field(None, description="Anticlockwise seen from above.")
+    location: Location | None = Field(None, description="Of its latest known place; needs a situation.")
+    text: str
+
+
+class Alignment(_Output):
+    before_to_after: list[list[float]] = Field(description="A rigid 4x4 matrix in rows, metres to metres.")
+    overlap: float = Field(description="The share of the before scan's surface that the after scan repeats.")
+    error_m: float = Field(description="The root mean square gap between the surfaces that overlap.")
+
+
+class Reading(_Output):
+    """How a scan's numbers were understood."""
+
+    units: Units
+    up: UpAxis
+
+
+class Assumed(_Output):
+    before: Reading | None
+    after: Reading
+
+
+class Comparison(_Output):
+    """What changed between two scans. For a single scan, `alignment` is null and nothing is listed."""
+
+    id: str
+    summary: str
+    alignment: Alignment | None
+    assumed: Assumed
+    changes: list[Change]
+    unverified: list[Change] = Field(description="Objects whose place the other scan did not cover.")
+    warnings: list[str]
+    situation: Situation | None = None
