@@ -1,0 +1,44 @@
+"""The Polygon File Format: clouds, meshes and Gaussian splats, as text or in either byte order."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from whatmoved.readers.columns import NO_INSTANCE, instance_ids, scan_from
+from whatmoved.readers.faults import FileFaultError
+from whatmoved.readers.ply.binary_body import read_binary
+from whatmoved.readers.ply.header import Table, is_ply, parse_header
+from whatmoved.readers.ply.text_body import read_text
+from whatmoved.readers.ply.writer import write_ply
+from whatmoved.readers.polygons import triangulate
+from whatmoved.readers.splats import is_splat, scan_from_splats
+from whatmoved.scan import Scan
+
+__all__ = ["is_ply", "parse_ply", "write_ply"]
+
+
+def parse_ply(data: bytes) -> Scan:
+    header = parse_header(data)
+    tables = read_text(data, header) if header.is_text else read_binary(data, header)
+    if "vertex" not in tables:
+        raise FileFaultError("has no vertices", "Export the scan again, with its points", code="scan_empty")
+    columns = tables["vertex"].columns
+    if "packedposition" in columns:
+        raise FileFaultError(
+            "holds compressed Gaussian splats", "Export them as an uncompressed PLY", code="scan_unsupported"
+        )
+    if is_splat(columns):
+        return scan_from_splats(columns)
+    scan = scan_from(columns)
+    return _with_faces(scan, tables["face"]) if "face" in tables else scan
+
+
+def _with_faces(scan: Scan, face: Table) -> Scan:
+    if face.corners is None:
+        raise FileFaultError("has faces with no vertex_indices list")
+    faces = triangulate(face.corners, scan.points)
+    ids = scan.instance_ids
+    if ids is None and (face_ids := instance_ids(face.columns)) is not None:
+        ids = np.full(len(scan.points), NO_INSTANCE, face_ids.dtype)
+        ids[face.corners.items.astype(np.intp)] = np.repeat(face_ids, face.corners.sizes)
+    return replace(scan, faces=faces if len(faces) else None, instance_ids=ids)
