@@ -13,6 +13,7 @@ from whatmoved.readers.text import to_utf8
 
 _FORM = 'Write it as {"segGroups": [{"objectId": 1, "label": "chair"}]}'
 _ID = re.compile(r"\s*([-+]?[0-9]{1,18})(?:\.0*)?\s*")
+_TERMINAL_COLOR = re.compile(r"\x1b\[[0-9;]*m")
 _INVISIBLE = ("Cc", "Cs")  # Unicode's control characters, and halves of surrogate pairs
 
 
@@ -73,6 +74,7 @@ def _field(fields: dict[str, object], name: str, absent: object = None) -> objec
 
 def _one_line(label: str) -> str:
     """The user's words, in any script, without anything that would steer a terminal or break a line."""
+    label = _TERMINAL_COLOR.sub("", label)
     visible = (" " if unicodedata.category(letter) in _INVISIBLE else letter for letter in label)
     return unicodedata.normalize("NFC", " ".join("".join(visible).split()))
 

@@ -15,9 +15,7 @@ from whatmoved.readers.records import require_end, require_room, strided
 from whatmoved.readers.text import header_lines, parse_rows, whole_number
 from whatmoved.scan import Scan
 
-_MAGIC = re.compile(
-    rb"(?:\A|[\r\n])[ \t]*(?:# \.PCD|(?:FIELDS|COLUMNS)[ \t]|VERSION[ \t]+0?\.\d)", re.IGNORECASE
-)
+_MAGIC = re.compile(rb"(?i)\s*# \.PCD|(?:\s|#[^\r\n]*+)*+(?:(?:FIELDS|COLUMNS)\s|VERSION\s+[\d.])")
 _MAGIC_WITHIN_BYTES = 4096
 _KEYWORDS = (
     "VERSION",
@@ -35,6 +33,7 @@ _TYPES = ("i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8")
 _PADDING = "_"
 _COMPRESSED_SIZES = struct.Struct("<II")
 _LZF_BEST_RATIO = 88  # three bytes can repeat at most 264
+_MOST_UNPACKED_BYTES = 1 << 30  # some 60 million points; a small upload must not fill the memory
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class _Header:
 
 
 def is_pcd(data: bytes) -> bool:
-    return _MAGIC.search(data, 0, _MAGIC_WITHIN_BYTES) is not None
+    return _MAGIC.match(data, 0, _MAGIC_WITHIN_BYTES) is not None
 
 
 def parse_pcd(data: bytes) -> Scan:
@@ -181,6 +180,12 @@ def _compressed(data: bytes, header: _Header) -> Iterator[tuple[_Field, Column]]
 
 
 def _unpack(packed: bytes, size_bytes: int) -> bytes:
+    if size_bytes > _MOST_UNPACKED_BYTES:
+        raise FileFaultError(
+            f"would unpack to {size_bytes:,} bytes, over the limit of {_MOST_UNPACKED_BYTES:,}",
+            "Thin the cloud to about one point a centimetre",
+            code="scan_too_large",
+        )
     try:
         unpacked: bytes | None = lzf.decompress(packed, size_bytes)
     except (ValueError, OverflowError):

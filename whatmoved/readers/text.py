@@ -16,6 +16,7 @@ _SPACE, _NEWLINE = b" \n"
 _BLANKS_TO_SPACES = bytes.maketrans(b"\t\r\v\f", b"    ")
 _LINE_END = re.compile(rb"\r*\n|\r")
 _COMMENT = re.compile(rb"#[^\n]*")
+_COMMA_SEPARATED = re.compile(rb",[-\d]*,")
 _WINDOWS_NAN = re.compile(rb"1[.,]#(?:QNAN|SNAN|IND|INF)\d*|nan\(\w*\)")
 _WIDE_ENCODINGS = (
     (re.compile(rb"\xff\xfe\x00\x00|\x00\x00\xfe\xff"), "utf-32"),
@@ -102,8 +103,9 @@ def parse_rows(data: bytes, offset: int, first_line: int) -> Rows:
     """Every row of numbers from `offset` on, where line `first_line` of the file starts."""
     if data.find(b"\n", offset) < 0:
         data = data.replace(b"\r", b"\n")
-    decimal_commas = data.find(b".", offset) < 0
-    values, widths = [np.empty(0)], [np.empty(0, np.intp)]
+    decimal_commas = data.find(b".", offset) < 0 and not _COMMA_SEPARATED.search(data, offset)
+    values: list[Floats] = [np.empty(0)]
+    widths: list[Ints] = [np.empty(0, np.intp)]
     line = first_line
     while offset < len(data):
         end = data.find(b"\n", offset + _CHUNK_BYTES) + 1 or len(data)
