@@ -1,0 +1,99 @@
+"""The embedded store: one SQLite file in the data folder."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from service.store.interface import Entry, Page
+from service.store.sqlite_file import connect
+from whatmoved.errors import StoreError
+from whatmoved.schemas import Comparison
+
+_PAST_THE_NEWEST = 2**63 - 1
+
+
+class SqliteStore:
+    """A `Store`. Several processes may share one data folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self._connection = connect(folder)
+        self._lock = threading.Lock()
+
+    def add_comparison(self, owner: str, comparison: Comparison, scene: bytes) -> bool:
+        with self._database() as db:
+            db.execute("BEGIN IMMEDIATE")
+            row = db.execute(
+                "INSERT OR IGNORE INTO comparisons (owner, id, created, body) VALUES (?, ?, ?, ?)",
+                (owner, comparison.id, datetime.now(UTC).isoformat(), comparison.model_dump_json()),
+            )
+            if row.rowcount == 0:
+                return False
+            db.execute("INSERT INTO scenes (serial, body) VALUES (?, ?)", (row.lastrowid, scene))
+            return True
+
+    def get_comparison(self, owner: str, comparison_id: str) -> Comparison | None:
+        with self._database() as db:
+            row = db.execute(
+                "SELECT body FROM comparisons WHERE owner = ? AND id = ?", (owner, comparison_id)
+            ).fetchone()
+        return _parse(comparison_id, row[0]) if row else None
+
+    def get_scene(self, owner: str, comparison_id: str) -> bytes | None:
+        with self._database() as db:
+            row = db.execute(
+                "SELECT scenes.body FROM comparisons JOIN scenes USING (serial) WHERE owner = ? AND id = ?",
+                (owner, comparison_id),
+            ).fetchone()
+        return bytes(row[0]) if row else None
+
+    def list_comparisons(self, owner: str, limit: int, cursor: str | None = None) -> Page:
+        with self._database() as db:
+            rows = db.execute(
+                "SELECT serial, id, created, body FROM comparisons WHERE owner = ? AND serial < ? "
+                "ORDER BY serial DESC LIMIT ?",
+                (owner, _PAST_THE_NEWEST if cursor is None else int(cursor), limit + 1),
+            ).fetchall()
+        entries = [
+            Entry(id=name, created=created, summary=_parse(name, body).summary)
+            for _, name, created, body in rows[:limit]
+        ]
+        return Page(comparisons=entries, next_cursor=str(rows[limit - 1][0]) if len(rows) > limit else None)
+
+    def delete_comparison(self, owner: str, comparison_id: str) -> bool:
+        with self._database() as db:
+            gone = db.execute("DELETE FROM comparisons WHERE owner = ? AND id = ?", (owner, comparison_id))
+            return gone.rowcount > 0
+
+    def check(self) -> None:
+        with self._database() as db:
+            db.execute("SELECT 1 FROM comparisons LIMIT 1").fetchall()
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        """The connection, held by one thread; an open transaction is committed, or undone on an error."""
+        try:
+            with self._lock, self._connection:
+                yield self._connection
+        except sqlite3.Error as error:
+            raise StoreError(
+                f"The store failed: {error}. Check the server's data folder and the free space on its disk."
+            ) from error
+
+
+def _parse(comparison_id: str, body: str) -> Comparison:
+    try:
+        return Comparison.model_validate_json(body)
+    except ValidationError as error:
+        raise StoreError(
+            f"The stored comparison {comparison_id} is damaged. Delete it and post the scans again.",
+            code="store_damaged",
+        ) from error

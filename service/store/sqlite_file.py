@@ -1,0 +1,90 @@
+"""The layout of the SQLite file, and how one is opened without harming a file that is not ours."""
+
+import sqlite3
+from pathlib import Path
+
+from whatmoved.errors import StoreError
+
+FILE_NAME = "whatmoved.sqlite3"
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"WMVD")
+
+# Scenes have a table of their own so that listing and reading comparisons never pages through megabytes.
+_TABLES = (
+    """CREATE TABLE comparisons (
+        serial INTEGER PRIMARY KEY AUTOINCREMENT,
+        owner TEXT NOT NULL,
+        id TEXT NOT NULL,
+        created TEXT NOT NULL,
+        body TEXT NOT NULL,
+        UNIQUE (owner, id)
+    )""",
+    "CREATE INDEX comparisons_by_age ON comparisons (owner, serial)",
+    """CREATE TABLE scenes (
+        serial INTEGER PRIMARY KEY REFERENCES comparisons ON DELETE CASCADE,
+        body BLOB NOT NULL
+    )""",
+)
+
+
+def connect(folder: Path) -> sqlite3.Connection:
+    """Open the store in `folder`, creating it if need be, readable by this user alone."""
+    path = folder / FILE_NAME
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
+        connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+    except (OSError, sqlite3.Error) as error:
+        raise _unusable(path, error) from error
+    try:
+        _prepare(connection, path)
+    except BaseException as error:
+        connection.close()
+        if isinstance(error, sqlite3.Error):
+            raise _unusable(path, error) from error
+        raise
+    return connection
+
+
+def _prepare(db: sqlite3.Connection, path: Path) -> None:
+    if db.execute("PRAGMA page_count").fetchone() == (0,):
+        db.execute("PRAGMA page_size = 8192")
+        db.execute("PRAGMA auto_vacuum = FULL")  # deleting gives the space back
+    # A rollback journal writes a scene once where a write-ahead log writes it twice, and keeps no old pages.
+    db.execute("PRAGMA synchronous = EXTRA")
+    db.execute("PRAGMA fullfsync = ON")
+    db.execute("PRAGMA secure_delete = ON")
+    db.execute("PRAGMA foreign_keys = ON")
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        (application,) = db.execute("PRAGMA application_id").fetchone()
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if (application, version) == (0, 0) and not db.execute("SELECT 1 FROM sqlite_master").fetchall():
+            for statement in _TABLES:
+                db.execute(statement)
+            db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        elif application != _APPLICATION_ID:
+            raise StoreError(
+                f"{path} is another program's database, and was left as it is. Choose another data folder.",
+                code="store_foreign",
+            )
+        elif version > FORMAT_VERSION:
+            raise StoreError(
+                f"{path} has format version {version}, and this release reads up to {FORMAT_VERSION}. "
+                "It was left as it is. Upgrade whatmoved, or choose another data folder.",
+                code="format_too_new",
+            )
+        # Written at every start, which proves that the file and its folder are writable.
+        db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def _unusable(path: Path, error: OSError | sqlite3.Error) -> StoreError:
+    if getattr(error, "sqlite_errorname", None) in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+        return StoreError(
+            f"{path} is damaged or is not a whatmoved store ({error}), and was left as it is. "
+            "Restore it from a backup, or choose another data folder.",
+            code="store_damaged",
+        )
+    reason = "it is not a folder" if path.parent.is_file() else getattr(error, "strerror", None) or error
+    return StoreError(f"Cannot keep data in {path.parent}: {reason}. Choose a writable data folder.")

@@ -1,0 +1,62 @@
+"""A tiny comparison and its scene, built by hand.
+
+`python -m tests.service.records FOLDER` writes them as a store of the present format. Run it once for each
+new format version, and never for an old one.
+"""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from service.store import SqliteStore
+from whatmoved.scene import Scene, SceneObject, Surface, Visit
+from whatmoved.schemas import Alignment, Assumed, Box, Change, Comparison, Reading
+
+OLD_PLACE = Box(center=(0.5, 0.5, 0.25), size=(0.4, 0.4, 0.5), yaw_deg=0)
+NEW_PLACE = Box(center=(1.5, 0.5, 0.25), size=(0.4, 0.4, 0.5), yaw_deg=30)
+
+
+def comparison(name="first", summary="One thing changed."):
+    move = Change(
+        id="1",
+        kind="moved",
+        label="stool",
+        confidence=0.9,
+        before=OLD_PLACE,
+        after=NEW_PLACE,
+        distance_m=1.0,
+        rotation_deg=30.0,
+        text="The stool moved 1 metre.",
+    )
+    metres = Reading(units="m", up="+z")
+    return Comparison(
+        id=name,
+        summary=summary,
+        alignment=Alignment(before_to_after=np.eye(4).tolist(), overlap=0.95, error_m=0.004),
+        assumed=Assumed(before=metres, after=metres),
+        changes=[move],
+        unverified=[],
+        warnings=[],
+    )
+
+
+def scene():
+    floor = [(x, y, 0) for x in np.linspace(0, 2, 9) for y in np.linspace(0, 1, 5)]
+
+    def visit(box):
+        return Visit(
+            points=np.array([*floor, box.center], np.float32),
+            colors=np.full((len(floor) + 1, 3), 128, np.uint8),
+            surface=np.array([Surface.FLOOR] * len(floor) + [Surface.CONTENTS], np.uint8),
+            object_index=np.array([-1] * len(floor) + [0], np.int32),
+        )
+
+    stool = SceneObject(id="1", kind="moved", label="stool", before=OLD_PLACE, after=NEW_PLACE)
+    return Scene(np.eye(4), has_floor=True, objects=(stool,), before=visit(OLD_PLACE), after=visit(NEW_PLACE))
+
+
+if __name__ == "__main__":
+    with closing(SqliteStore(Path(sys.argv[1]))) as store:
+        store.add_comparison("", comparison(), scene().to_bytes())
