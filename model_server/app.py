@@ -1,0 +1,83 @@
+"""The model server's HTTP interface, which is private to the gateway of the same release.
+
+`POST /v1/compare` takes the gateway's form, plus `names`: a JSON object of what to call each file in
+messages. The reply is the Comparison as JSON, `Comparison-Length` bytes long, and then the Scene.
+An error also carries `kind`, its class in the error tree, so that the gateway can raise it again.
+"""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Annotated
+
+from fastapi import FastAPI, Form, Request, Response, UploadFile
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Json
+from starlette.exceptions import HTTPException
+
+from model_server.worker import ScanFile, Worker
+from whatmoved.errors import InvalidRequestError, UnavailableError, WhatmovedError
+from whatmoved.schemas import Options
+
+
+class Job(BaseModel):
+    after: UploadFile
+    before: UploadFile | None = None
+    after_labels: UploadFile | None = None
+    before_labels: UploadFile | None = None
+    options: str = "{}"
+    names: Json[dict[str, str]] | None = None
+
+    def scan_file(self, field: str, scan: UploadFile, labels: UploadFile | None) -> ScanFile:
+        names = self.names or {}
+        name, labels_name = (names.get(key, key) for key in (field, f"{field}_labels"))
+        return ScanFile(scan.file, name, labels.file if labels else None, labels_name)
+
+
+def create_app() -> FastAPI:
+    worker = Worker()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        worker.start()
+        yield
+
+    app = FastAPI(title="whatmoved model server", lifespan=lifespan, openapi_url=None)
+    for kind in (WhatmovedError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _error_reply)
+
+    @app.get("/livez")
+    async def is_live() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @app.get("/readyz")
+    async def is_ready() -> dict[str, str]:
+        if worker.state != "ready":
+            raise UnavailableError(f"The model server is not ready: {worker.state}.", code=worker.state)
+        return {"status": "ok"}
+
+    @app.post("/v1/compare")
+    async def compare(job: Annotated[Job, Form()]) -> Response:
+        before = job.scan_file("before", job.before, job.before_labels) if job.before else None
+        after = job.scan_file("after", job.after, job.after_labels)
+        comparison, scene = await worker.compare(before, after, Options.parse(job.options))
+        headers = {"Comparison-Length": str(len(comparison))}
+        return Response(comparison + scene, headers=headers, media_type="application/octet-stream")
+
+    return app
+
+
+async def _error_reply(_: Request, cause: Exception) -> JSONResponse:
+    match cause:
+        case WhatmovedError():
+            status, error = 503 if isinstance(cause, UnavailableError) else 422, cause
+        case RequestValidationError():
+            fields = ", ".join(dict.fromkeys(str(problem["loc"][:2][-1]) for problem in cause.errors()))
+            status, error = 422, InvalidRequestError(f"These fields are missing or wrong: {fields}.")
+        case HTTPException():
+            status, error = cause.status_code, WhatmovedError(f"The model server refused: {cause.detail}.")
+        case _:
+            message = "The comparison failed unexpectedly. The server's log has the details."
+            status, error = 500, WhatmovedError(message, code="internal_error")
+    body = {"error": {"code": error.code, "message": error.message, "kind": type(error).__name__}}
+    return JSONResponse(body, status, {"Connection": "close"} if status == 500 else None)

@@ -1,0 +1,71 @@
+"""Runs comparisons on worker threads, a few at a time, once the kernels are loaded."""
+
+import logging
+import threading
+from dataclasses import dataclass
+from typing import BinaryIO, Literal
+
+import anyio
+
+from whatmoved.scan import Scan
+from whatmoved.schemas import Options
+
+log = logging.getLogger(__name__)
+
+# One comparison already uses every core. A second fills its serial stretches; more would only add memory.
+_AT_ONCE = 2
+
+
+@dataclass(frozen=True)
+class ScanFile:
+    """An uploaded scan that has not been read yet. The names are for error messages."""
+
+    content: BinaryIO
+    name: str
+    labels: BinaryIO | None
+    labels_name: str
+
+    def read(self) -> Scan:
+        from whatmoved.readers import parse_scan
+
+        labels = None if self.labels is None else self.labels.read()
+        return parse_scan(self.content, self.name, labels, self.labels_name)
+
+
+class Worker:
+    """Imports the pipeline on its own threads, so that the server answers probes from its first moment."""
+
+    def __init__(self) -> None:
+        self.state: Literal["starting", "ready", "failed"] = "starting"
+        self._slots = anyio.CapacityLimiter(_AT_ONCE)
+
+    def start(self) -> None:
+        threading.Thread(target=self._warm_up, name="warm-up", daemon=True).start()
+
+    async def compare(
+        self, before: ScanFile | None, after: ScanFile, options: Options
+    ) -> tuple[bytes, bytes]:
+        """The Comparison as JSON, and the Scene in its stored form."""
+        return await anyio.to_thread.run_sync(_compare, before, after, options, limiter=self._slots)
+
+    def _warm_up(self) -> None:
+        try:
+            from whatmoved.compiled import is_cached
+            from whatmoved.pipeline import warm_up
+
+            if not is_cached():
+                log.info("Compiling the geometry code. This happens once after an install.")
+            warm_up()
+        except Exception:
+            log.exception("The model server could not warm up.")
+            self.state = "failed"
+        else:
+            log.info("The model server is ready.")
+            self.state = "ready"
+
+
+def _compare(before: ScanFile | None, after: ScanFile, options: Options) -> tuple[bytes, bytes]:
+    from whatmoved.pipeline import analyse
+
+    analysis = analyse(before.read() if before else None, after.read(), options)
+    return analysis.comparison.model_dump_json().encode(), analysis.scene.to_bytes()
