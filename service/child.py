@@ -1,0 +1,95 @@
+"""Keeps a server running as a child process, and ties its life to this one's.
+
+The child prints a line that ends in its URL. Its standard input is a pipe that nothing writes to: the
+operating system closes it when this process ends, however that happens, and the child then exits.
+"""
+
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from typing import Self
+
+log = logging.getLogger(__name__)
+
+_FIRST_PAUSE_S = 0.25
+_LONGEST_PAUSE_S = 8.0
+_HEALTHY_AFTER_S = 10.0  # a child that lived this long is not in a crash loop
+
+
+class ChildServer:
+    """A context manager. `url` is None while the child is not listening, and changes with each restart."""
+
+    def __init__(self, python_arguments: Sequence[str]) -> None:
+        self.url: str | None = None
+        self._arguments = python_arguments
+        self._process: subprocess.Popen[bytes] | None = None
+        self._starting = threading.Lock()
+        self._stopped = threading.Event()
+        self._supervisor = threading.Thread(target=self._supervise, name="supervisor", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._supervisor.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._starting:
+            self._stopped.set()
+            if self._process is not None:
+                self._process.kill()  # it holds no state
+        self._supervisor.join()
+
+    def _supervise(self) -> None:
+        pause_s = _FIRST_PAUSE_S
+        while True:
+            started = time.monotonic()
+            try:
+                outcome = f"ended with status {self._run_once()}"
+            except OSError as error:
+                outcome = f"could not start ({error})"
+            if time.monotonic() - started > _HEALTHY_AFTER_S:
+                pause_s = _FIRST_PAUSE_S
+            if not self._stopped.is_set():
+                log.warning("The model server %s. Starting it again in %g s.", outcome, pause_s)
+            if self._stopped.wait(pause_s):
+                return
+            pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)
+
+    def _run_once(self) -> int | None:
+        with self._starting:
+            if self._stopped.is_set():
+                return None
+            # -P and PYTHONPATH make it import what this process would, not a folder that lies in the current
+            # one. Its own session keeps Ctrl-C from ending it while the gateway still drains.
+            process = self._process = subprocess.Popen(
+                [sys.executable, "-P", *self._arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+                start_new_session=True,
+            )
+        with process:
+            for output in process.stdout or ():
+                line = output.decode(errors="replace").rstrip()
+                last_word = line.rpartition(" ")[2]
+                if self.url is None and last_word.startswith("http://"):
+                    self.url = last_word
+                    log.info("The model server runs as process %d.", process.pid)
+                else:
+                    log.info("Model server: %s", line)
+            self.url = None
+        return process.returncode
+
+
+def exit_with_parent() -> None:
+    """The child's half: end this process, whatever it is doing, when its standard input closes."""
+
+    def watch() -> None:
+        while os.read(0, 4096):
+            pass
+        os._exit(0)
+
+    threading.Thread(target=watch, name="parent watch", daemon=True).start()

@@ -1,0 +1,58 @@
+"""The `whatmoved` command. Each command imports what it needs when it runs, so that starting is quick."""
+
+import json
+import sys
+from collections.abc import Sequence
+
+from service.cli import terminal
+from service.cli.parser import BUILT_IN, mounted_commands, parse
+from whatmoved.errors import WhatmovedError
+
+_FAILED = 2
+_PIPE_CLOSED = 141  # what a shell reports for SIGPIPE
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    terminal.tolerate_any_encoding()
+    try:
+        status = _run(arguments)
+        terminal.flush()
+        return status
+    except KeyboardInterrupt:
+        return terminal.INTERRUPTED
+    except BrokenPipeError:
+        terminal.discard_output()
+        return _PIPE_CLOSED
+    except WhatmovedError as error:
+        code, message = error.code, error.message
+    except MemoryError:
+        code, message = (
+            "out_of_memory",
+            "There is not enough memory. Close other programs, or thin the scans.",
+        )
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        code = "internal_error"
+        message = f"This is a bug in whatmoved: {error!r}. Set PYTHONDEVMODE=1 to see where it happens."
+    if "--json" in arguments:
+        terminal.note(json.dumps({"error": {"code": code, "message": message}}))
+    else:
+        terminal.note(f"Error ({code}): {message}")
+    return _FAILED
+
+
+def _run(arguments: list[str]) -> int:
+    if arguments and arguments[0] not in BUILT_IN and (mounted := mounted_commands().get(arguments[0])):
+        return int(mounted.load()(arguments[1:]))
+    flags = parse(arguments)
+    if flags.command in ("demo", "diff"):
+        from service.cli import comparing
+
+        (comparing.demo if flags.command == "demo" else comparing.diff)(flags)
+    else:
+        from service.cli import serving
+
+        (serving.serve if flags.command == "serve" else serving.model_server)(flags)
+    return 0

@@ -1,0 +1,123 @@
+"""The commands and their flags."""
+
+import argparse
+import math
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from whatmoved import __version__
+from whatmoved.errors import InvalidRequestError
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+BUILT_IN = ("demo", "diff", "serve", "model-server")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InvalidRequestError(f"{message[:1].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def mounted_commands() -> "dict[str, EntryPoint]":
+    """Commands that other packages offer, each a `main(argv) -> int` that is imported only when it runs."""
+    from importlib.metadata import entry_points
+
+    found = entry_points(group="whatmoved.commands")
+    return {entry.name: entry for entry in found if entry.name not in BUILT_IN}
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="whatmoved",
+        description="Tells you what changed in a room, from two 3D scans of it.",
+        epilog="Start with `whatmoved demo`.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"whatmoved {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        description = f"{purpose[0].upper()}{purpose[1:]}."
+        return commands.add_parser(name, help=purpose, description=description, allow_abbrev=False)
+
+    demo = command("demo", "compare a simulated pair of scans that comes with whatmoved")
+    demo.add_argument(
+        "--picture", type=Path, default="whatmoved-demo.png", metavar="FILE.png", help="default: %(default)s"
+    )
+    _add_diff_flags(command("diff", "say what changed between two scans"))
+    _add_serve_flags(command("serve", "run the HTTP service"))
+    model_server = command("model-server", "run the model server alone, for `serve --model-server`")
+    _add_address_flags(model_server, "WHATMOVED_MODEL_", 8001)
+    model_server.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
+    if not arguments or arguments[0] not in BUILT_IN:
+        for name in sorted(mounted_commands()):
+            command(name, f"see `whatmoved {name} --help`")
+    return parser.parse_args(_attach_negative_values(arguments))
+
+
+def _add_diff_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("before", type=Path, metavar="BEFORE", help="the earlier scan: a PLY or PCD file")
+    add("after", type=Path, metavar="AFTER", help="the later scan; positions are in its axes, in metres")
+    add("--json", action="store_true", help="print the comparison as JSON")
+    add("--picture", type=Path, metavar="FILE.png", help="also draw the changes, seen from above")
+    add("--at", type=_vector, metavar="X,Y,Z", help="where you stand, to be told where things are from there")
+    add("--facing", type=_vector, metavar="X,Y,Z", help="the direction you face; goes with --at")
+    add("--units", help="m, cm, mm, ft or in: one for both scans, or BEFORE,AFTER (default: inferred)")
+    add("--up", metavar="AXIS", help="the up axis, such as +z or -y, or BEFORE,AFTER (default: inferred)")
+    add("--aligned", action="store_true", help="the scans already share one frame; do not search for it")
+    add(
+        "--no-names",
+        action="store_true",
+        help="never let a model name unlabelled objects; this release has no such model, so they are "
+        "described by colour and size either way",
+    )
+    for scan in ("before", "after"):
+        add(
+            f"--{scan}-labels",
+            type=Path,
+            metavar="FILE",
+            help=f"names for the instance ids in {scan.upper()} (default: a semseg JSON file beside it)",
+        )
+
+
+def _add_serve_flags(parser: argparse.ArgumentParser) -> None:
+    _add_address_flags(parser, "WHATMOVED_", 8000)
+    parser.add_argument(
+        "--data",
+        metavar="DIR",
+        help="where results are kept (WHATMOVED_DATA; default: your user data folder)",
+    )
+    parser.add_argument(
+        "--model-server",
+        metavar="URL",
+        help="use a running model server (WHATMOVED_MODEL_SERVER; default: start one as a child process)",
+    )
+
+
+def _add_address_flags(parser: argparse.ArgumentParser, prefix: str, port: int) -> None:
+    parser.add_argument("--host", help=f"the address to listen on ({prefix}HOST; default: 127.0.0.1)")
+    parser.add_argument("--port", help=f"0 takes a free port ({prefix}PORT; default: {port})")
+
+
+def _vector(text: str) -> tuple[float, ...]:
+    try:
+        numbers = tuple(float(part) for part in text.split(","))
+    except ValueError:
+        numbers = ()
+    if len(numbers) != 3 or not all(map(math.isfinite, numbers)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not three numbers, such as 1.5,0,-2")
+    return numbers
+
+
+def _attach_negative_values(arguments: list[str]) -> list[str]:
+    """Make `--up -y` into `--up=-y`, since argparse takes a lone `-y` or `-1,0,0` for a flag."""
+    joined: list[str] = []
+    for argument in arguments:
+        if joined and joined[-1] in ("--up", "--at", "--facing") and re.match(r"-[^-h]", argument):
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return joined

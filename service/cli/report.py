@@ -1,0 +1,58 @@
+"""A comparison in plain sentences: no tables, colours or symbols, so that it can be read aloud."""
+
+from collections.abc import Iterator
+
+from whatmoved.schemas import Alignment, Assumed, Box, Change, Comparison, Reading
+
+_UNITS = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "ft": "feet", "in": "inches"}
+
+
+def report(comparison: Comparison) -> Iterator[str]:
+    yield comparison.summary
+    if comparison.changes:
+        yield from ("", "Changes:")
+        for number, change in enumerate(comparison.changes, start=1):
+            yield f"{number}. {change.text}"
+            yield f"   Confidence {change.confidence:.0%}. {_position(change)}"
+    if comparison.unverified:
+        yield from ("", "Not verified, because only one scan covers the place:")
+        for change in comparison.unverified:
+            yield f"- {change.text}"
+            yield f"  {_position(change)}"
+    if comparison.warnings:
+        yield from ("", "Warnings:")
+        yield from (f"- {warning}" for warning in comparison.warnings)
+    yield ""
+    if comparison.alignment is not None:
+        yield _fit(comparison.alignment)
+    yield _assumed(comparison.assumed)
+    if comparison.changes or comparison.unverified:
+        yield "Positions are x, y, z in metres, in the axes of the after scan."
+
+
+def _position(change: Change) -> str:
+    places = (("Was", change.before), ("Now", change.after))
+    return " ".join(f"{when} at {_centre(box)}." for when, box in places if box is not None)
+
+
+def _centre(box: Box) -> str:
+    return ", ".join(f"{value:z.2f}" for value in box.center)
+
+
+def _fit(alignment: Alignment) -> str:
+    return (
+        f"Alignment: {alignment.overlap:.0%} of the before scan overlaps the after scan, "
+        f"with a typical gap of {1000 * alignment.error_m:.0f} millimetres."
+    )
+
+
+def _assumed(assumed: Assumed) -> str:
+    if assumed.before is None or assumed.before == assumed.after:
+        readings = _reading(assumed.after)
+    else:
+        readings = f"before in {_reading(assumed.before)}; after in {_reading(assumed.after)}"
+    return f"Assumed: {readings}. If that is wrong, set --units or --up."
+
+
+def _reading(reading: Reading) -> str:
+    return f"{_UNITS[reading.units]} with {reading.up} up"

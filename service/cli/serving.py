@@ -1,0 +1,67 @@
+"""The `serve` and `model-server` commands."""
+
+import logging
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+from service.child import ChildServer, exit_with_parent
+from service.cli import terminal
+from service.listener import Listener
+from service.settings import GatewaySettings, ModelServerSettings
+from service.store import SqliteStore
+
+log = logging.getLogger(__name__)
+
+_CHILD = ("-m", "service", "model-server", "--host", "127.0.0.1", "--port", "0", "--child")
+
+
+def serve(flags: Namespace) -> None:
+    settings = GatewaySettings.load(
+        host=flags.host, port=flags.port, data=flags.data, model_server=flags.model_server
+    )
+    listener = _listen(settings.host, settings.port, "post scans, and read or delete every stored comparison")
+    data = settings.data.expanduser().absolute()
+    with closing(SqliteStore(data)) as store, _model_server_locator(settings) as locate:
+        from service.gateway.app import create_app
+        from service.gateway.model_client import ModelClient
+
+        app = create_app(store, ModelClient(locate, settings.model_wait_s))
+        log.info("Results are kept in %s", terminal.printable(str(data)))
+        terminal.show([f"whatmoved is listening on {listener.url}"])
+        listener.run(app)
+
+
+def model_server(flags: Namespace) -> None:
+    if flags.child:
+        exit_with_parent()
+    settings = ModelServerSettings.load(host=flags.host, port=flags.port)
+    listener = _listen(settings.host, settings.port, "run comparisons on it")
+    from model_server.app import create_app
+
+    app = create_app()
+    terminal.show([f"The whatmoved model server is listening on {listener.url}"])
+    listener.run(app)
+
+
+def _listen(host: str, port: int, what_callers_can_do: str) -> Listener:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    for package in ("service", "model_server"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    listener = Listener(host, port)
+    if not listener.is_loopback:
+        log.warning(
+            "%s is open beyond this machine, with no keys and no encryption: anyone who reaches it can %s.",
+            listener.url,
+            what_callers_can_do,
+        )
+    return listener
+
+
+@contextmanager
+def _model_server_locator(settings: GatewaySettings) -> Iterator[Callable[[], str | None]]:
+    if settings.model_server is not None:
+        yield lambda: str(settings.model_server).rstrip("/")
+    else:
+        with ChildServer(_CHILD) as child:
+            yield lambda: child.url

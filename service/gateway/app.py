@@ -1,0 +1,42 @@
+"""Puts the gateway together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI
+
+from service.gateway import comparison_routes, health_routes
+from service.gateway.comparisons import Comparisons
+from service.gateway.dependencies import Gateway
+from service.gateway.errors import install_handlers
+from service.gateway.model_client import ModelClient
+from service.store import Store
+from whatmoved import __version__
+
+_DESCRIPTION = """\
+Tells people what changed in a place, from two 3D scans of it.
+
+Lengths are metres and angles degrees. Positions use the axes and origin of the after scan.
+Every error has the body `{"error": {"code": ..., "message": ...}}`.
+"""
+
+
+def create_app(store: Store, models: ModelClient) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        await models.close()
+
+    app = FastAPI(
+        title="whatmoved",
+        version=__version__,
+        description=_DESCRIPTION,
+        lifespan=lifespan,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.gateway = Gateway(store, models, Comparisons(store, models))
+    app.include_router(comparison_routes.router)
+    app.include_router(health_routes.router)
+    install_handlers(app)
+    return app

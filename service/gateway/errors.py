@@ -1,0 +1,98 @@
+"""Turns every failure into the one error body, and the error tree into HTTP statuses."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+
+from whatmoved import errors
+
+log = logging.getLogger(__name__)
+
+_STATUS = {
+    errors.NotFoundError: 404,
+    errors.InvalidRequestError: 422,
+    errors.ScanError: 422,
+    errors.AlignmentError: 422,
+    errors.MissingExtraError: 501,
+    errors.UnavailableError: 503,
+}
+_MEANING = {
+    400: "The body is not a well-formed multipart form.",
+    404: "Nothing is stored under that id.",
+    422: "A field, a file or the pair of scans cannot be used.",
+    500: "The server or its store failed.",
+    503: "A part of the service is starting or down. Try again after `Retry-After` seconds.",
+}
+_RETRY_AFTER_S = 5
+
+
+class Problem(BaseModel):
+    code: str = Field(description="Stable, for programs.", examples=["scan_truncated"])
+    message: str = Field(description="The cause and the remedy, for people.")
+
+
+class Error(BaseModel):
+    error: Problem
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """OpenAPI entries for a route's errors."""
+    return {status: {"model": Error, "description": _MEANING[status]} for status in statuses}
+
+
+def install_handlers(app: FastAPI) -> None:
+    app.exception_handler(errors.WhatmovedError)(_ours)
+    app.exception_handler(RequestValidationError)(_invalid)
+    app.exception_handler(HTTPException)(_from_framework)
+    app.exception_handler(Exception)(_unexpected)
+
+
+def _reply(status: int, code: str, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    return JSONResponse(Error(error=Problem(code=code, message=message)).model_dump(), status, headers)
+
+
+async def _ours(_: Request, error: errors.WhatmovedError) -> JSONResponse:
+    status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 500)
+    if status == 500:
+        log.error("%s: %s", error.code, error.message)
+    headers = {"Retry-After": str(_RETRY_AFTER_S)} if status == 503 else None
+    return _reply(status, error.code, error.message, headers)
+
+
+async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    problems = " ".join(dict.fromkeys(_describe(problem) for problem in error.errors()))
+    return _reply(422, errors.InvalidRequestError.code, problems)
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    field = problem["loc"][:2][-1]
+    if problem["type"] == "missing":
+        return f"`{field}` is missing. Add it to the request; files go in a multipart form."
+    if "Expected UploadFile" in problem["msg"]:
+        return f"`{field}` came as text. Send it as a file, as curl does with -F {field}=@FILE."
+    return f"`{field}` is not valid: {problem['msg']}."
+
+
+async def _from_framework(request: Request, error: HTTPException) -> JSONResponse:
+    status, detail = error.status_code, error.detail.rstrip(".")
+    if isinstance(error.__cause__, OSError):
+        log.error("Could not hold an upload: %s", error.__cause__)
+        return _reply(500, "upload_failed", "The server could not hold the upload. Is its disk full?")
+    code, message = {
+        400: ("malformed_body", f"The body is not a well-formed multipart form: {detail}."),
+        404: ("not_found", "There is no such route. /openapi.json lists the routes."),
+        405: ("method_not_allowed", f"This route does not take {request.method}. See /openapi.json."),
+    }.get(status, (errors.InvalidRequestError.code, f"{detail}."))
+    return _reply(status, code, message, error.headers)
+
+
+async def _unexpected(_: Request, __: Exception) -> JSONResponse:
+    # The web server logs the traceback and then drops the connection, so clients must not reuse it.
+    message = "The server failed unexpectedly. Its log has the details."
+    return _reply(500, "internal_error", message, {"Connection": "close"})

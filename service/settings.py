@@ -1,0 +1,47 @@
+"""The servers' settings: `WHATMOVED_*` environment variables, which flags override."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from platformdirs import user_data_path
+from pydantic import Field, HttpUrl, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from whatmoved.errors import InvalidRequestError
+
+
+class _Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_ignore_empty=True, frozen=True)
+
+    host: str = Field("127.0.0.1", min_length=1)
+
+    @classmethod
+    def load(cls, **flags: Any) -> Self:
+        """Flags that are None were not given. An error names the flag or variable that is wrong."""
+        given = {name: value for name, value in flags.items() if value is not None}
+        try:
+            return cls(**given)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0])
+            flag, variable = "--" + name.replace("_", "-"), cls.model_config["env_prefix"] + name.upper()
+            raise InvalidRequestError(
+                f"{flag if name in given else variable} cannot be {problem['input']!r}. {problem['msg']}.",
+                code="invalid_setting",
+            ) from None
+
+
+class GatewaySettings(_Settings):
+    model_config = SettingsConfigDict(env_prefix="WHATMOVED_")
+
+    port: int = Field(8000, ge=0, le=65535)
+    data: Path = Field(default_factory=lambda: user_data_path("whatmoved", appauthor=False))
+    model_server: HttpUrl | None = None
+    # Long enough for the first start after an install, which compiles the kernels, on a slow machine.
+    model_wait_s: float = Field(180, ge=0, allow_inf_nan=False)
+
+
+class ModelServerSettings(_Settings):
+    model_config = SettingsConfigDict(env_prefix="WHATMOVED_MODEL_")
+
+    port: int = Field(8001, ge=0, le=65535)
