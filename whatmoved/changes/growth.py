@@ -1,0 +1,159 @@
+"""Given a motion, finding the whole object that made it, and how well that holds up."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from whatmoved.arrays import Floats, Ints, Mask
+from whatmoved.changes.evidence import Side, land
+from whatmoved.changes.motions import Shape
+from whatmoved.changes.pieces import GAP_M
+from whatmoved.geometry.boxes import UprightBox
+from whatmoved.geometry.clusters import clusters
+from whatmoved.geometry.transforms import inverse, move
+
+_SEARCH_M = 0.35  # how far beyond what is known of an object the rest is looked for, at each step
+_SKIN_M = 0.03
+_MOST_STEPS = 4
+
+
+class Tally(NamedTuple):
+    """How one visit's view of an object fares under its motion."""
+
+    rows: Ints
+    hits: int
+    clashes: int  # its own points, and those of the same flat faces, that land in empty space
+    left_over: int  # points that touch it and are out of place too, but did not move with it
+    vacated: int  # its points whose place the other scan saw empty
+    loose: int  # its points that the other scan does not repeat in place
+
+    @property
+    def clash_share(self) -> float:
+        return self.clashes / max(self.hits + self.clashes, 1)
+
+    @property
+    def hit_share(self) -> float:
+        return self.hits / max(len(self.rows), 1)
+
+    @property
+    def whole_share(self) -> float:
+        return self.loose / max(self.loose + self.left_over, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Grown:
+    motion: Floats  # (4, 4)
+    box: UprightBox  # at the old place
+    before: Tally
+    after: Tally
+
+
+@dataclass(frozen=True, eq=False)
+class _Nearby:
+    """The movable points of both visits around an object, with the later ones carried back."""
+
+    rows: Ints  # (M,) into their own visit
+    is_after: Mask
+    points: Floats  # (M, 3)
+    seed: Mask
+    hits: Mask
+    clashes: Mask
+    loose: Mask
+    vacated: Mask
+    telling: Mask  # hits that staying put cannot explain
+    patch: Ints  # numbered apart for the two visits; 0 for none
+
+
+def grow(source: Shape, target: Shape, motion: Floats) -> Grown | None:
+    seeds = np.vstack([source.side.at(source.rows), move(inverse(motion), target.side.at(target.rows))])
+    region = UprightBox.around(seeds)
+    for _ in range(_MOST_STEPS):
+        nearby = _look_around(source, target, motion, region)
+        core = _core(nearby)
+        if core is None:
+            return None
+        box = UprightBox.around(nearby.points[core])
+        if region.holds(nearby.points[core], _SEARCH_M - GAP_M).all():
+            break
+        region = box
+    members, left_over = _extend(nearby, box)
+    faces = _faces(nearby, members)
+    tallies = [
+        Tally(
+            rows=nearby.rows[members & own],
+            hits=int(np.count_nonzero(members & own & nearby.hits)),
+            clashes=int(np.count_nonzero((members | faces) & own & nearby.clashes)),
+            left_over=int(np.count_nonzero(left_over & own)),
+            vacated=int(np.count_nonzero(members & own & nearby.vacated)),
+            loose=int(np.count_nonzero(members & own & nearby.loose)),
+        )
+        for own in (~nearby.is_after, nearby.is_after)
+    ]
+    sure = core | (members & nearby.loose & ~nearby.clashes)
+    return Grown(motion, UprightBox.around(nearby.points[sure]), *tallies)
+
+
+def _look_around(source: Shape, target: Shape, motion: Floats, region: UprightBox) -> _Nearby:
+    columns = []
+    for shape, other, onward, home, place in (
+        (source, target.side, motion, np.eye(4), region),
+        (target, source.side, inverse(motion), inverse(motion), region.moved(motion)),
+    ):
+        side, is_after = shape.side, shape is target
+        rows = side.movable_rows[place.holds(side.movable_points, _SEARCH_M)]
+        landing = land(side, other, rows, onward)
+        loose, vacated = ~side.stays[rows], side.vacated[rows]
+        telling = vacated | other.vacated[landing.match] | (loose & ~other.stays[landing.match])
+        hits = landing.hits & ~other.claimed[landing.match]
+        patch = side.room.patches.of_point[rows]
+        columns.append((
+            rows, np.full(len(rows), is_after), move(home, side.at(rows)), np.isin(rows, shape.rows, kind="table"),
+            hits, landing.clashes, loose, vacated, hits & telling, np.where(patch < 0, 0, 2 * patch + 1 + is_after),
+        ))  # fmt: skip
+    return _Nearby(*(np.concatenate(column) for column in zip(*columns, strict=True)))
+
+
+def _core(nearby: _Nearby) -> Mask | None:
+    """The telling hits that are joined to the seeds through points that could have moved with them."""
+    possible = np.flatnonzero(nearby.hits | (nearby.loose & ~nearby.clashes))
+    groups = [possible[group] for group in clusters(nearby.points[possible], GAP_M, 6)]
+    anchors = [np.count_nonzero(nearby.telling[group] & nearby.seed[group]) for group in groups]
+    if max(anchors, default=0) < 8:
+        return None
+    core = np.zeros(len(nearby.rows), bool)
+    for group, count in zip(groups, anchors, strict=True):
+        core[group] = count >= 0.2 * max(anchors)
+    telling = np.flatnonzero(core & nearby.telling)
+    core[:] = False
+    for group in clusters(nearby.points[telling], GAP_M, min(6, len(telling) // 8 + 1)):  # lone hits are luck
+        core[telling[group]] = True
+    return core if core.any() else None
+
+
+def _extend(nearby: _Nearby, box: UprightBox) -> tuple[Mask, Mask]:
+    """The object's points, with any parts that only one scan saw; and the loose points left beside it."""
+    beyond = box.outside(nearby.points)
+    sideways = np.maximum(beyond[:, 0], beyond[:, 1])
+    distance = np.maximum(sideways, beyond[:, 2])
+    members = (distance < _SKIN_M) & (nearby.hits | nearby.loose)
+    left_over = np.zeros(len(members), bool)
+    for own in (~nearby.is_after, nearby.is_after):
+        rest = np.flatnonzero(own & nearby.loose & ~members)
+        for group in clusters(nearby.points[rest], GAP_M, 3):
+            part = rest[group]
+            if distance[part].min() > _SKIN_M + GAP_M and not nearby.seed[part].any():
+                continue
+            if nearby.clashes[part].mean() > 0.2:
+                left_over[part] = nearby.clashes[part]
+            elif nearby.vacated[part].mean() > 0.4 or sideways[part].max() < 0.1:
+                members[part] = True
+    return members, left_over
+
+
+def _faces(nearby: _Nearby, members: Mask) -> Mask:
+    """The flat faces that the object has a real part of. A face cannot have moved only in part."""
+    held = np.bincount(nearby.patch[members & nearby.hits], minlength=nearby.patch.max() + 1)
+    taken = held > max(15, 0.08 * held.sum())
+    taken[0] = False
+    return taken[nearby.patch]

@@ -1,0 +1,57 @@
+"""Compiled kernels, their cache on disk, and the threads that run them."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+_PACKAGE = Path(__file__).parent
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+# numba recompiles a kernel when its own file changes, but not when a file that it calls into does.
+# Kernels therefore call across files only into these, and the cache folder is named after them.
+_SHARED_SOURCES = ("compiled.py", "geometry/grid.py")
+
+
+@cache
+def _cache_folder() -> Path:
+    stamps = [(_PACKAGE / name).stat().st_mtime for name in _SHARED_SOURCES]
+    digest = hashlib.sha256(repr((_PACKAGE, stamps, sys.version_info[:2])).encode()).hexdigest()[:12]
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        base = Path(chosen)
+    elif os.access(_PACKAGE, os.W_OK):
+        base = _PACKAGE / "__pycache__"
+    else:
+        base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "whatmoved"
+    return base / f"kernels-{digest}"
+
+
+def is_cached() -> bool:
+    """Whether an earlier run left compiled kernels behind. If not, the next comparison compiles them."""
+    return any(_cache_folder().rglob("*.nbi"))
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile on first use, cache on disk, and release the GIL so that threads run in parallel."""
+    import numba
+
+    config: Any = numba.config
+    chosen, config.CACHE_DIR = config.CACHE_DIR, str(_cache_folder())
+    try:
+        options = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "arcp", "nsz"}}
+        return cast(_Function, numba.njit(cache=True, **options)(function))
+    finally:
+        config.CACHE_DIR = chosen
+
+
+def in_parallel(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+    """`map` over threads. Results keep their order, so the number of cores never changes an answer."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with ThreadPoolExecutor(min(cores, 8)) as pool:
+        return list(pool.map(function, items))

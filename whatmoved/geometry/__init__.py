@@ -1,0 +1,1 @@
+"""Geometry that knows nothing about rooms: transforms, neighbours, normals, planes and boxes."""

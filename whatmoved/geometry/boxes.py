@@ -1,0 +1,73 @@
+"""Upright boxes in a frame with z up."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from whatmoved.arrays import Floats, Mask
+from whatmoved.compiled import kernel
+from whatmoved.geometry.transforms import about_z, inverse, move, move_point, rigid, yaw_of
+from whatmoved.geometry.voxels import spread
+
+
+@dataclass(frozen=True, eq=False)
+class UprightBox:
+    center: Floats  # (3,)
+    size: Floats  # (3,) along x, y and z before the turn
+    yaw_rad: float
+
+    @classmethod
+    def around(cls, points: Floats) -> Self:
+        """The box with the smallest footprint that holds (N, 3) points."""
+        yaw = _tightest_yaw(np.ascontiguousarray(points[spread(len(points), 1500)], np.float32))
+        local = move(rigid(about_z(-yaw)), points).T
+        low, high = np.array([c.min() for c in local], float), np.array([c.max() for c in local], float)
+        return cls(about_z(yaw) @ (low + high) / 2, high - low, yaw)
+
+    @property
+    def bottom(self) -> float:
+        return float(self.center[2] - self.size[2] / 2)
+
+    @property
+    def top(self) -> float:
+        return float(self.center[2] + self.size[2] / 2)
+
+    def moved(self, transform: Floats) -> Self:
+        """The box after a transform that keeps z up."""
+        yaw = math.remainder(self.yaw_rad + yaw_of(transform), math.tau)
+        return replace(self, center=move_point(transform, self.center), yaw_rad=yaw)
+
+    def reaching_down_to(self, height: float) -> Self:
+        center = np.append(self.center[:2], (self.top + height) / 2)
+        return replace(self, center=center, size=np.append(self.size[:2], self.top - height))
+
+    def outside(self, points: Floats) -> Floats:
+        """(N, 3) how far each point lies beyond the box along each of its axes; negative within."""
+        local = move(inverse(rigid(about_z(self.yaw_rad), self.center)), points)
+        return np.abs(local) - (self.size / 2).astype(np.float32)
+
+    def holds(self, points: Floats, margin_m: float = 0.0, margin_z_m: float | None = None) -> Mask:
+        x, y, z = self.outside(points).T
+        held: Mask = (
+            (x <= margin_m) & (y <= margin_m) & (z <= (margin_m if margin_z_m is None else margin_z_m))
+        )
+        return held
+
+
+@kernel
+def _tightest_yaw(points: Floats) -> float:
+    best, least = 0.0, np.inf
+    for degrees in range(-44, 46):
+        yaw = math.radians(degrees)
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        u0 = v0 = np.inf
+        u1 = v1 = -np.inf
+        for i in range(len(points)):
+            u, v = cos * points[i, 0] + sin * points[i, 1], cos * points[i, 1] - sin * points[i, 0]
+            u0, u1, v0, v1 = min(u0, u), max(u1, u), min(v0, v), max(v1, v)
+        area = (u1 - u0 + 0.01) * (v1 - v0 + 0.01)
+        if area < least:
+            best, least = yaw, area
+    return best

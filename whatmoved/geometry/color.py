@@ -1,0 +1,33 @@
+"""Comparing colours across scans taken in different light."""
+
+import numpy as np
+
+from whatmoved.arrays import Floats
+
+_BLACK = 16.0  # added before the logarithm, so that noise in dark colours stays small
+_BRIGHTNESS_WEIGHT = 0.4  # shadows change brightness far more than hue
+
+
+def tints(colors: Floats) -> Floats:
+    """(N, 3) colours as brightness and two hues, in which a change of exposure is a constant offset."""
+    red, green, blue = np.log(colors + np.float32(_BLACK)).T
+    return np.stack([(red + green + blue) * (_BRIGHTNESS_WEIGHT / 3), red - green, blue - green], axis=1)
+
+
+def lengths(vectors: Floats) -> Floats:
+    result: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return result
+
+
+def exposure_shift(first: Floats, second: Floats) -> Floats | None:
+    """The (3,) offset between the (N, 3) tints of the same spots in two scans.
+
+    None when the colours say nothing: they are flat, or are a palette that differs from scan to scan.
+    """
+    if len(first) < 100:
+        return None
+    shift: Floats = np.median(second - first, axis=0)
+    paired = lengths(second - first - shift)
+    shuffled = lengths(np.roll(second, len(second) // 3, axis=0) - first - shift)
+    alike = np.percentile(paired, 70) < 0.25 and paired.mean() < 0.9 * shuffled.mean()
+    return shift if alike else None

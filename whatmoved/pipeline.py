@@ -1,0 +1,83 @@
+"""Comparing two scans: read, prepare, align, find, report."""
+
+import hashlib
+from collections.abc import Callable
+
+import numpy as np
+
+from whatmoved.align import Aligned, align
+from whatmoved.changes import find_changes
+from whatmoved.compiled import in_parallel
+from whatmoved.errors import AlignmentError
+from whatmoved.inputs import FilePath, ScanSource, as_scan
+from whatmoved.prepare import Room, prepare_room
+from whatmoved.report import Analysis, report
+from whatmoved.sample import sample_pair
+from whatmoved.scan import Scan
+from whatmoved.schemas import Comparison, Options, Situation
+
+Progress = Callable[[str], None]
+PerScan = str | tuple[str | None, str | None] | None
+
+
+def compare(
+    before: ScanSource,
+    after: ScanSource,
+    *,
+    before_labels: FilePath | None = None,
+    after_labels: FilePath | None = None,
+    units: PerScan = None,
+    up: PerScan = None,
+    aligned: bool = False,
+    situation: Situation | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Tell what changed between two scans of one room.
+
+    Args:
+        before, after: a PLY or PCD file, a `Scan`, or an array of (N, 3) points or (N, 6) points and colours.
+        before_labels, after_labels: label files, if they do not lie beside the scans.
+        units: "m", "cm", "mm", "ft" or "in", for both scans or as a pair. Inferred when None.
+        up: the axis that points up, such as "+z" or "-y", for both scans or as a pair. Inferred when None.
+        aligned: the scans already share one frame.
+        situation: where someone stands and faces, so that changes are told from there.
+        progress: called with a short phrase as each stage begins.
+
+    Raises:
+        ScanError: a scan cannot be read or is not of a room.
+        AlignmentError: the scans are not of one room, or fit together in more than one way.
+        InvalidRequestError: another argument is wrong.
+    """
+    options = Options.parse({"units": units, "up": up, "aligned": aligned, "situation": situation})
+    scans = as_scan(before, "before", before_labels), as_scan(after, "after", after_labels)
+    return analyse(*scans, options, progress).comparison
+
+
+def analyse(before: Scan | None, after: Scan, options: Options, progress: Progress | None = None) -> Analysis:
+    """The comparison together with the scene behind it. Without `before`, a single scan is taken in."""
+    tell = progress or (lambda _: None)
+    after = as_scan(after, "after")
+    tell("Levelling the scans")
+    if before is None:
+        room = prepare_room(after, options.units[1], options.up[1])
+        return report(_fingerprint([room], options), None, room, [], options.situation)
+    scans = as_scan(before, "before"), after
+    rooms = in_parallel(lambda k: prepare_room(scans[k], options.units[k], options.up[k]), (0, 1))
+    tell("Aligning the scans")
+    aligned, room = align(*rooms, given=options.aligned), rooms[1]
+    tell("Finding what changed")
+    findings = find_changes(aligned.before, room)
+    return report(_fingerprint(rooms, options), aligned, room, findings, options.situation)
+
+
+def warm_up() -> None:
+    """Load, or on first use compile, every kernel, so that the next comparison is fast."""
+    compare(*sample_pair())
+
+
+def _fingerprint(rooms: list[Room], options: Options) -> str:
+    digest = hashlib.sha256(options.model_dump_json().encode())
+    for room in rooms:
+        digest.update(np.ascontiguousarray(room.cloud.points).data)
+        digest.update(repr((room.from_file.tolist(), sorted(room.labels.items()))).encode())
+    return digest.hexdigest()[:32]

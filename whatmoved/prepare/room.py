@@ -1,0 +1,72 @@
+"""One scan, ready to be compared."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+from whatmoved.arrays import Bytes, Floats
+from whatmoved.errors import ScanError
+from whatmoved.geometry.cloud import Cloud
+from whatmoved.geometry.patches import Patches, find_patches
+from whatmoved.geometry.transforms import rigid
+from whatmoved.prepare.points import LEAST_POINTS, to_metres
+from whatmoved.prepare.sight import Sight
+from whatmoved.prepare.structure import find_structure
+from whatmoved.prepare.upright import likely_uprights
+from whatmoved.scan import Scan
+from whatmoved.schemas import Reading, Units, UpAxis
+
+
+@dataclass(frozen=True, eq=False)
+class Room:
+    """A scan in metres with z up and, if it has a floor, the floor at zero."""
+
+    name: str
+    cloud: Cloud
+    patches: Patches
+    surface: Bytes  # (N,) Surface values
+    sight: Sight
+    has_floor: bool
+    labels: Mapping[int, str]
+    from_file: Floats  # (4, 4) rigid, from the file's axes and origin in metres
+    reading: Reading
+    other_readings: tuple[Reading, ...]  # almost as likely as the one used
+
+    def moved(self, transform: Floats, bend: Floats | None = None) -> Self:
+        return replace(
+            self,
+            cloud=self.cloud.moved(transform, bend),
+            patches=self.patches.moved(transform),
+            sight=self.sight.moved(transform),
+            from_file=transform @ self.from_file,
+        )
+
+
+def prepare_room(scan: Scan, units: Units | None = None, up: UpAxis | None = None) -> Room:
+    metric = to_metres(scan, units)
+    cloud = Cloud.from_points(metric.scan.points, metric.scan.colors, metric.scan.instance_ids)
+    if len(cloud) < LEAST_POINTS:
+        raise ScanError(
+            f"{scan.name} is too small to be a room when read in {metric.units[0]}. Give its real units (--units).",
+            code="scan_too_small",
+        )
+    patches = find_patches(cloud)
+    upright, *other_ups = likely_uprights(cloud, patches, up)
+    levelling, has_floor = upright.levelling, upright.floor_m is not None
+    cloud, patches = cloud.moved(levelling), patches.moved(levelling)
+    surface = find_structure(cloud, patches, has_floor)
+    return Room(
+        name=scan.name,
+        cloud=cloud,
+        patches=patches,
+        surface=surface,
+        sight=Sight.of(cloud, surface),
+        has_floor=has_floor,
+        labels=scan.labels,
+        from_file=levelling @ rigid(None, -metric.origin_m),
+        reading=Reading(units=metric.units[0], up=upright.axis),
+        other_readings=(
+            *(Reading(units=other, up=upright.axis) for other in metric.units[1:]),
+            *(Reading(units=metric.units[0], up=other.axis) for other in other_ups),
+        ),
+    )

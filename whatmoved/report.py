@@ -1,0 +1,134 @@
+"""From findings in the room frame to the Comparison that users read and the Scene that is stored."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from whatmoved import wording
+from whatmoved.align import Aligned
+from whatmoved.changes import Finding
+from whatmoved.changes.finding import Sighting
+from whatmoved.frame import Person, to_box
+from whatmoved.geometry.transforms import inverse, yaw_of
+from whatmoved.prepare import Room
+from whatmoved.scene import Scene, SceneObject, Visit
+from whatmoved.schemas import Alignment, Assumed, Change, Comparison, Situation
+
+_ORDER = ("moved", "added", "removed", "altered", "unseen", "unchanged")
+_LOW_OVERLAP = 0.5
+_FAR_FROM_ROOM_M = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    comparison: Comparison
+    scene: Scene
+
+
+def report(
+    key: str, aligned: Aligned | None, after: Room, findings: list[Finding], situation: Situation | None
+) -> Analysis:
+    before = aligned.before if aligned else None
+    findings = sorted(
+        findings, key=lambda each: (_ORDER.index(each.kind), -float(np.prod(each.latest.box.size)))
+    )
+    person = Person.of(situation, after.from_file) if situation else None
+    objects = tuple(_scene_object(f"object-{k}", finding) for k, finding in enumerate(findings, 1))
+    told = [
+        _change(each.id, finding, before, after, person)
+        for each, finding in zip(objects, findings, strict=True)
+        if before is not None and finding.kind != "unchanged"
+    ]
+    changes = [change for change in told if change.kind != "unseen"]
+    unverified = [change for change in told if change.kind == "unseen"]
+    comparison = Comparison(
+        id=key,
+        summary=wording.summary(changes, unverified)
+        if before
+        else "This is a single scan, so nothing was compared.",
+        alignment=_alignment(aligned, after) if aligned else None,
+        assumed=Assumed(before=before.reading if before else None, after=after.reading),
+        changes=changes,
+        unverified=unverified,
+        warnings=_warnings(aligned, after, person),
+        situation=situation,
+    )
+    scene = Scene(
+        room_to_after=inverse(after.from_file),
+        has_floor=after.has_floor,
+        objects=objects,
+        before=_visit(before, [finding.before for finding in findings]) if before else None,
+        after=_visit(after, [finding.after for finding in findings]),
+    )
+    return Analysis(comparison, scene)
+
+
+def _alignment(aligned: Aligned, after: Room) -> Alignment:
+    # Not rounded: at survey coordinates the twelfth digit of a rotation is still worth micrometres.
+    matrix = inverse(after.from_file) @ aligned.before.from_file
+    return Alignment(
+        before_to_after=matrix.tolist(), overlap=round(aligned.overlap, 3), error_m=round(aligned.error_m, 4)
+    )
+
+
+def _change(key: str, finding: Finding, before: Room, after: Room, person: Person | None) -> Change:
+    assert finding.kind != "unchanged"
+    old, new, to_after = finding.before, finding.after, inverse(after.from_file)
+    change = Change(
+        id=key,
+        kind=finding.kind,
+        label=finding.label,
+        confidence=round(finding.confidence, 2),
+        before=to_box(old.box, to_after) if old else None,
+        after=to_box(new.box, to_after) if new else None,
+        distance_m=round(math.dist(old.box.center, new.box.center), 3)
+        if finding.kind == "moved" and old and new
+        else None,
+        rotation_deg=None if finding.motion is None else round(math.degrees(yaw_of(finding.motion)), 1) + 0.0,
+        location=person.locate(finding.latest.box) if person else None,
+        text="",
+    )
+    colors = (after if new else before).cloud.colors
+    color = None if colors is None else wording.color_name(colors[finding.latest.rows])
+    who = wording.subject(finding.label, color, finding.latest.box.size, known=old is not None)
+    return change.model_copy(update={"text": wording.sentence(who, change)})
+
+
+def _warnings(aligned: Aligned | None, after: Room, person: Person | None) -> list[str]:
+    warnings = []
+    for which, room in (("before", aligned.before if aligned else None), ("after", after)):
+        if room is None:
+            continue
+        warnings += [wording.doubt(which, room.reading, other) for other in room.other_readings]
+        if not room.has_floor:
+            warnings.append(
+                f"The {which} scan shows no floor, so it says nothing about what stands on the floor."
+            )
+    if aligned and aligned.overlap < _LOW_OVERLAP:
+        warnings.append(
+            f"The after scan repeats only {aligned.overlap:.0%} of the before scan. The rest could not be checked."
+        )
+    if (
+        person
+        and np.linalg.norm(after.sight.surfels[:, :2] - person.position[:2], axis=1).min() > _FAR_FROM_ROOM_M
+    ):
+        warnings.append(
+            "The position given is outside the scanned room. Give it in metres, in the after scan's axes."
+        )
+    return warnings
+
+
+def _scene_object(key: str, finding: Finding) -> SceneObject:
+    old, new = (to_box(sighting.box) if sighting else None for sighting in (finding.before, finding.after))
+    return SceneObject(id=key, kind=finding.kind, label=finding.label, before=old, after=new)
+
+
+def _visit(room: Room, sightings: list[Sighting | None]) -> Visit:
+    cloud = room.cloud
+    index = np.full(len(cloud), -1, np.int32)
+    for k, sighting in reversed(list(enumerate(sightings))):
+        if sighting is not None:
+            index[sighting.rows] = k
+    colors = None if cloud.colors is None else (cloud.colors + np.float32(0.5)).astype(np.uint8)
+    return Visit(cloud.points, colors, room.surface, index)

@@ -1,0 +1,127 @@
+"""Putting measurements into plain sentences. Nothing here guesses what an object is."""
+
+import colorsys
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from whatmoved.arrays import Floats
+from whatmoved.schemas import Change, Location, Reading, Units
+
+UNIT_NAMES: dict[Units, str] = {
+    "m": "metres", "cm": "centimetres", "mm": "millimetres", "ft": "feet", "in": "inches",
+}  # fmt: skip
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_HUES_DEG = (
+    (15, "red"),
+    (45, "orange"),
+    (70, "yellow"),
+    (170, "green"),
+    (255, "blue"),
+    (295, "purple"),
+    (345, "pink"),
+)
+_LEAST_SHIFT_M = 0.05  # a move shorter than this is told as a turn on the spot
+_LEAST_TURN_DEG = 8
+
+
+def color_name(colors: Floats) -> str | None:
+    """The everyday name that fits most of (N, 3) colours, or None when no name fits most."""
+    names = Counter(_name(*color) for color in colors[:: len(colors) // 100 + 1] / 255)
+    name, count = names.most_common(1)[0]
+    return name if count > 0.5 * names.total() else None
+
+
+def _name(red: float, green: float, blue: float) -> str:
+    hue, saturation, value = colorsys.rgb_to_hsv(red, green, blue)
+    if value < 0.16 or saturation < 0.2:
+        return "black" if value < 0.22 else "grey" if value < 0.78 else "white"
+    name = next((name for limit, name in _HUES_DEG if hue * 360 < limit), "red")
+    if name == "orange" and (value < 0.8 or saturation < 0.65):
+        return "beige" if saturation < 0.35 and value > 0.65 else "brown"
+    return "pink" if name == "red" and saturation < 0.4 and value > 0.7 else name
+
+
+def length(metres: float) -> str:
+    if metres < 0.995:
+        centimetres = max(round(metres * 100), 1)
+        return f"{centimetres} centimetre{'s' * (centimetres != 1)}"
+    return f"{metres:.1f} metres"
+
+
+def subject(label: str | None, color: str | None, size: Floats, *, known: bool) -> str:
+    """ "The chair", or for want of a label "A brown object, 90 centimetres high and 40 centimetres wide,"."""
+    noun = label or f"{color or ''} object".strip()
+    article = "The" if label and known else "An" if noun[0].lower() in "aeiou" else "A"
+    if label:
+        return f"{article} {noun}"
+    height, width = (length(max(round(value * 20), 1) / 20) for value in (size[2], np.max(size[:2])))
+    return f"{article} {noun}, about {height} high and {width} wide,"
+
+
+def sentence(who: str, change: Change) -> str:
+    """What happened to one object and, when someone is asking from somewhere, where it is."""
+    match change.kind:
+        case "moved":
+            text = f"{who} {_motion(change.distance_m or 0, change.rotation_deg)}."
+        case "added":
+            text = f"{who} has appeared."
+        case "removed":
+            text = f"{who} is gone from its place."
+        case "altered":
+            text = f"{who} is in the same place but has changed shape."
+        case "unseen" if change.after is None:
+            text = (
+                f"{who} was in a part that the later scan did not cover, so it may or may not still be there."
+            )
+        case "unseen":
+            text = f"{who} is in a part that the earlier scan did not cover, so it may or may not be new."
+    return text + _whereabouts(change.location, "is" if change.after else "was")
+
+
+def _motion(distance_m: float, rotation_deg: float | None) -> str:
+    degrees = round(abs(rotation_deg or 0))
+    turn = f"turned {degrees} degrees {'anticlockwise' if (rotation_deg or 0) > 0 else 'clockwise'}"
+    if distance_m < _LEAST_SHIFT_M and degrees:
+        return f"{turn} on the spot"
+    return f"moved {length(distance_m)}" + (f" and {turn}" if degrees >= _LEAST_TURN_DEG else "")
+
+
+def _whereabouts(location: Location | None, verb: str) -> str:
+    return (
+        f" It {verb} at your {location.clock} o'clock, {length(location.distance_m)} away."
+        if location
+        else ""
+    )
+
+
+def summary(changes: Sequence[Change], unverified: Sequence[Change]) -> str:
+    if changes:
+        counts = Counter(change.kind for change in changes)
+        verbs = {"moved": "moved", "added": "appeared", "removed": "went", "altered": "changed shape"}
+        *others, last = (f"{_number(counts[kind])} {verb}" for kind, verb in verbs.items() if counts[kind])  # type: ignore[index]
+        text = f"{_things(len(changes))} changed: {', '.join(others) + ' and ' if others else ''}{last}."
+    else:
+        text = "No changes were found in the space that both scans cover."
+    if unverified:
+        text += f" {_things(len(unverified))} could not be checked, because only one scan covers that part."
+    return text
+
+
+def _number(count: int) -> str:
+    return _NUMBERS[count] if count < len(_NUMBERS) else str(count)
+
+
+def _things(count: int) -> str:
+    return f"{_number(count).capitalize()} thing{'s' * (count != 1)}"
+
+
+def doubt(which: str, used: Reading, other: Reading) -> str:
+    """A warning that a scan could be read another way."""
+    if other.units != used.units:
+        return (
+            f"The {which} scan was read in {UNIT_NAMES[used.units]}, but could be in {UNIT_NAMES[other.units]}. "
+            "If so, every distance is wrong: give its units (--units)."
+        )
+    return f"The {which} scan was read with {used.up} up, but {other.up} could be up. If so, say so (--up)."
