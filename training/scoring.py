@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from itertools import permutations, product
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
 from datagen.truth import TrueKind, TrueObject, Truth
@@ -134,17 +135,16 @@ def _readings(changes: Sequence[TrueObject]) -> Iterator[list[TrueObject]]:
         yield [start if start is end else _joined(start, end) for start, end in pairs]
 
 
-def _alignment_error_m(comparison: Comparison, truth: Truth) -> float | None:
-    if comparison.alignment is None:
-        return None
-    slip = np.array(comparison.alignment.before_to_after) @ np.linalg.inv(truth.before_to_after) - np.eye(4)
+def alignment_error_m(before_to_after: ArrayLike, truth: Truth) -> float:
+    """How far from its true place a (4, 4) transform lands the object that it serves worst."""
+    slip = np.asarray(before_to_after) @ np.linalg.inv(truth.before_to_after) - np.eye(4)
     centers = ([*_boxes(true)[0].center, 1] for true in truth.objects)
     return max((float(np.linalg.norm(slip @ center)) for center in centers), default=0.0)
 
 
 def score_pair(comparison: Comparison | None, truth: Truth) -> PairScore:
     """Score one comparison. Pass None for a pair that was refused: it misses every change."""
-    reports = comparison.changes if comparison else []
+    reports, alignment = (comparison.changes, comparison.alignment) if comparison else ([], None)
     attempts = ((reading, _match(reports, reading)) for reading in _readings(truth.changes))
     changes, matches = max(attempts, key=lambda attempt: len(attempt[1]))
     excused = [true for true in truth.changes if not true.well_seen]
@@ -155,7 +155,7 @@ def score_pair(comparison: Comparison | None, truth: Truth) -> PairScore:
     ]
     false = [report for report in unmatched if not any(_is_at(box, changes) for box in _boxes(report))]
     return PairScore(
-        alignment_error_m=_alignment_error_m(comparison, truth) if comparison else None,
+        alignment_error_m=alignment_error_m(alignment.before_to_after, truth) if alignment else None,
         right=tuple((reports[r], changes[c]) for r, c in matches.items() if changes[c].well_seen),
         missed=tuple(true for c, true in enumerate(changes) if true.well_seen and c not in matches.values()),
         wrong=tuple(report for report in unmatched if report not in false),

@@ -1,0 +1,1 @@
+"""`whatmoved bench`: how accurate and how fast a comparison is."""

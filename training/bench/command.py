@@ -1,0 +1,104 @@
+"""The flags of `whatmoved bench`."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from training.bench import accuracy, real, speed
+from training.bench.report import Report
+from whatmoved.errors import InvalidRequestError
+
+_FIRST_HELD_OUT_SEED = 1000  # lower seeds are for tuning, so they would flatter the results
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InvalidRequestError(f"{message[:1].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def integer(text: str) -> int:
+        if int(text) < least:
+            raise argparse.ArgumentTypeError(f"must be {least} or more")
+        return int(text)
+
+    return integer
+
+
+def _kinds(text: str) -> list[str]:
+    kinds = list(dict.fromkeys(kind.strip() for kind in text.split(",")))
+    for kind in kinds:
+        if kind not in accuracy.ALL_KINDS:
+            raise argparse.ArgumentTypeError(f"{kind!r} is not one of {', '.join(accuracy.ALL_KINDS)}")
+    return kinds
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="whatmoved bench", description="Measure accuracy and speed.", allow_abbrev=False)
+    commands = parser.add_subparsers(dest="benchmark", metavar="BENCHMARK", required=True)
+
+    def benchmark(name: str, purpose: str, pairs: int | None = None) -> Callable[..., argparse.Action]:
+        description = f"{purpose[0].upper()}{purpose[1:]}."
+        add = commands.add_parser(
+            name, help=purpose, description=description, allow_abbrev=False
+        ).add_argument
+        add("--json", action="store_true", help="print the report as JSON")
+        if pairs:
+            add(
+                "--pairs", type=_at_least(1), default=pairs, metavar="N", help="rooms of a kind (%(default)s)"
+            )
+            add(
+                "--first-seed",
+                type=_at_least(0),
+                default=_FIRST_HELD_OUT_SEED,
+                metavar="N",
+                help="of the simulated rooms (%(default)s; lower seeds are for tuning)",
+            )
+        return add
+
+    add = benchmark("accuracy", "score comparisons of simulated rooms against the truth", pairs=20)
+    add(
+        "--kinds",
+        type=_kinds,
+        default=accuracy.ALL_KINDS,
+        metavar="A,B",
+        help=f"any of {', '.join(accuracy.ALL_KINDS)} (all of them)",
+    )
+    add("--folder", type=Path, metavar="DIR", help="score the pairs saved here, and simulate none")
+
+    add = benchmark("real", "compare real scan pairs, and count the known objects that are found")
+    add("--folder", type=Path, required=True, metavar="DIR", help="holds a folder for each pair")
+
+    add = benchmark("speed", "time the server and the command, beside a baseline script", pairs=5)
+    add("--repeats", type=_at_least(1), default=3, metavar="N", help="timings of each room (%(default)s)")
+    add("--points", type=_at_least(1), default=200_000, metavar="N", help="in a scan (%(default)s)")
+    add(
+        "--large-points", type=_at_least(0), default=2_000_000, metavar="N", help="%(default)s; 0 skips these"
+    )
+    add(
+        "--baseline-voxel-cm",
+        type=_at_least(5),
+        default=10,
+        metavar="N",
+        help="KISS-Matcher's resolution (%(default)s); coarser is faster",
+    )
+    return parser
+
+
+def _run(flags: argparse.Namespace) -> Report:
+    if flags.benchmark == "real":
+        return real.on_real(flags.folder)
+    seeds = range(flags.first_seed, flags.first_seed + flags.pairs)
+    if flags.benchmark == "speed":
+        return speed.measure(
+            seeds, flags.repeats, flags.points, flags.large_points, flags.baseline_voxel_cm / 100
+        )
+    return accuracy.on_saved(flags.folder) if flags.folder else accuracy.on_simulated(flags.kinds, seeds)
+
+
+def main(argv: list[str]) -> int:
+    flags = _parser().parse_args(argv)
+    report = _run(flags)
+    print(report.model_dump_json(indent=2) if flags.json else report.text())
+    return 0
