@@ -1,5 +1,7 @@
 """The `whatmoved` command. Each command imports what it needs when it runs, so that starting is quick."""
 
+import atexit
+import gc
 import json
 import sys
 from collections.abc import Sequence
@@ -14,6 +16,8 @@ _PIPE_CLOSED = 141  # what a shell reports for SIGPIPE
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if argv is None and arguments[:1] in (["demo"], ["diff"]):
+        _collect_garbage_rarely()
     terminal.tolerate_any_encoding()
     try:
         status = _run(arguments)
@@ -41,6 +45,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     else:
         terminal.note(f"Error ({code}): {message}")
     return _FAILED
+
+
+def _collect_garbage_rarely() -> None:
+    """In a short run, walking the objects that numba and SciPy create takes a fifth of the time."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _run(arguments: list[str]) -> int:
