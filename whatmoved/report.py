@@ -89,8 +89,9 @@ def _change(key: str, finding: Finding, before: Room, after: Room, person: Perso
         location=person.locate(finding.latest.box) if person else None,
         text="",
     )
-    colors = (after if new else before).cloud.colors
-    color = None if colors is None else wording.color_name(colors[finding.latest.rows])
+    room, seen = (after, new) if new and len(new.rows) else (before, old or finding.latest)
+    colors = room.cloud.colors
+    color = None if colors is None else wording.color_name(colors[seen.rows])
     who = wording.subject(finding.label, color, finding.latest.box.size, known=old is not None)
     return change.model_copy(update={"text": wording.sentence(who, change)})
 

@@ -10,11 +10,12 @@ from whatmoved.arrays import Floats, Ints, Mask
 from whatmoved.compiled import in_parallel
 from whatmoved.geometry.color import exposure_shift, lengths, tints
 from whatmoved.geometry.grid import nearest
-from whatmoved.geometry.transforms import move, turn
 from whatmoved.prepare import Room
 from whatmoved.scene import Surface
 
 EMPTY = 0.5  # emptiness from which a space counts as looked through
+SURELY_EMPTY = 0.7
+CLEAR_M = 0.06  # nearer than this to the other scan may be the far side of a board, seen only once
 _REACH_M = 0.08  # gaps are measured up to here
 _FIXED_STAYS = 0.3  # a flat patch is fixed when this much of it stayed ...
 _FIXED_VACATED = 0.04  # ... and no more than this of it left
@@ -26,6 +27,7 @@ class Side:
 
     room: Room
     tints: Floats  # (N, 3) scaled so that colours less than 1 apart are alike; zero without real colour
+    contrast: Floats  # (N,) in the same scale, to the nearest point of the other scan; zero if none is near
     gaps: Floats  # (N,) metres to the other scan; infinite beyond a few centimetres
     stays: Mask  # (N,) the other scan has a surface here too
     emptiness: Floats  # (N,) of the points that do not stay: how surely the other scan saw through them
@@ -44,6 +46,10 @@ class Side:
     @cached_property
     def vacated(self) -> Mask:
         return self.emptiness > EMPTY
+
+    @cached_property
+    def gone(self) -> Mask:
+        return (self.emptiness > SURELY_EMPTY) & (self.gaps > CLEAR_M)
 
     @cached_property
     def movable_rows(self) -> Ints:
@@ -71,36 +77,13 @@ class Side:
         return self.points.take(rows, axis=0)
 
 
-@dataclass(frozen=True, eq=False)
-class Landing:
-    """Where M points of one visit come down in the other, after a motion."""
-
-    match: Ints  # (M,) the nearest point there, or -1
-    hits: Mask  # (M,) on a surface that looks like them
-    clashes: Mask  # (M,) in space seen empty, or on something of another colour
-
-
 def weigh(before: Room, after: Room) -> tuple[Side, Side]:
     tolerance_m = min(0.021 + 1.2 * max(before.cloud.noise_m, after.cloud.noise_m), 0.05)
-    (first, match), (second, _) = in_parallel(
+    (first, onward), (second, back) = in_parallel(
         lambda rooms: _weigh_one(*rooms, tolerance_m), [(before, after), (after, before)]
     )
-    _fill_tints(first, second, match)
+    _fill_colors(first, second, onward, back)
     return first, second
-
-
-def land(side: Side, other: Side, rows: Ints, motion: Floats) -> Landing:
-    points = move(motion, side.at(rows))
-    match, gaps = nearest(other.room.cloud.grid, points, side.tolerance_m + 0.01)
-    near = gaps < side.tolerance_m
-    facing = np.einsum(
-        "ij,ij->i", turn(motion, side.normals.take(rows, axis=0)), other.normals.take(match, axis=0)
-    )
-    discord = lengths(side.tints.take(rows, axis=0) - other.tints.take(match, axis=0))
-    comparable = near & (other.room.surface[match] == Surface.CONTENTS)
-    clashes = comparable & (discord > 1.5) & (np.abs(facing) > 0.8)
-    clashes[match < 0] = other.room.sight.emptiness(points[match < 0]) > EMPTY
-    return Landing(match, comparable & (discord < 1) & (np.abs(facing) > 0.3), clashes)
 
 
 def _weigh_one(room: Room, other: Room, tolerance_m: float) -> tuple[Side, Ints]:
@@ -122,10 +105,12 @@ def _weigh_one(room: Room, other: Room, tolerance_m: float) -> tuple[Side, Ints]
     fixed = (1 - patches.share(~stays) > _FIXED_STAYS) & (patches.share(emptiness > EMPTY) < _FIXED_VACATED)
     movable = contents & ~patches.points_of(fixed)
     colorless, unclaimed = np.zeros((count, 3), np.float32), np.zeros(count, bool)
-    return Side(room, colorless, gaps, stays, emptiness, movable, unclaimed, tolerance_m), match
+    return Side(
+        room, colorless, np.zeros(count, np.float32), gaps, stays, emptiness, movable, unclaimed, tolerance_m
+    ), match
 
 
-def _fill_tints(before: Side, after: Side, match: Ints) -> None:
+def _fill_colors(before: Side, after: Side, match: Ints, back: Ints) -> None:
     """Learn from the furniture that stayed how alike its colours are in the two scans, if at all."""
     first, second = before.room.cloud.colors, after.room.cloud.colors
     if first is None or second is None:
@@ -135,6 +120,7 @@ def _fill_tints(before: Side, after: Side, match: Ints) -> None:
     if (shift := exposure_shift(old, new)) is None:
         return
     alike = max(0.18, 3 * float(np.median(lengths(new - old - shift))))
-    for side, colors, offset in ((before, first, shift), (after, second, 0)):
-        rows = np.flatnonzero(side.room.surface == Surface.CONTENTS)
-        side.tints[rows] = (tints(colors.take(rows, axis=0)) + offset) / alike
+    before.tints[:], after.tints[:] = (tints(first) + shift) / alike, tints(second) / alike
+    for side, other, found in ((before, after, match), (after, before, back)):
+        rows = np.flatnonzero(found >= 0)
+        side.contrast[rows] = lengths(side.tints.take(rows, axis=0) - other.tints.take(found[rows], axis=0))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints, Mask
-from whatmoved.changes.evidence import Side, land
+from whatmoved.changes.evidence import Side
+from whatmoved.changes.landing import land
 from whatmoved.changes.motions import Shape
 from whatmoved.changes.pieces import GAP_M
 from whatmoved.geometry.boxes import UprightBox
@@ -14,6 +15,7 @@ from whatmoved.geometry.clusters import clusters
 from whatmoved.geometry.transforms import inverse, move
 
 _SEARCH_M = 0.35  # how far beyond what is known of an object the rest is looked for, at each step
+_COLUMN_M = 1.2  # and how far above and below: a lamp's thin pole is often missed
 _SKIN_M = 0.03
 _MOST_STEPS = 4
 
@@ -25,12 +27,7 @@ class Tally(NamedTuple):
     hits: int
     clashes: int  # its own points, and those of the same flat faces, that land in empty space
     left_over: int  # points that touch it and are out of place too, but did not move with it
-    vacated: int  # its points whose place the other scan saw empty
     loose: int  # its points that the other scan does not repeat in place
-
-    @property
-    def clash_share(self) -> float:
-        return self.clashes / max(self.hits + self.clashes, 1)
 
     @property
     def hit_share(self) -> float:
@@ -47,6 +44,11 @@ class Grown:
     box: UprightBox  # at the old place
     before: Tally
     after: Tally
+
+    @property
+    def clash_share(self) -> float:
+        clashes = self.before.clashes + self.after.clashes
+        return clashes / max(clashes + self.before.hits + self.after.hits, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +87,6 @@ def grow(source: Shape, target: Shape, motion: Floats) -> Grown | None:
             hits=int(np.count_nonzero(members & own & nearby.hits)),
             clashes=int(np.count_nonzero((members | faces) & own & nearby.clashes)),
             left_over=int(np.count_nonzero(left_over & own)),
-            vacated=int(np.count_nonzero(members & own & nearby.vacated)),
             loose=int(np.count_nonzero(members & own & nearby.loose)),
         )
         for own in (~nearby.is_after, nearby.is_after)
@@ -101,11 +102,11 @@ def _look_around(source: Shape, target: Shape, motion: Floats, region: UprightBo
         (target, source.side, inverse(motion), inverse(motion), region.moved(motion)),
     ):
         side, is_after = shape.side, shape is target
-        rows = side.movable_rows[place.holds(side.movable_points, _SEARCH_M)]
+        rows = side.movable_rows[place.holds(side.movable_points, _SEARCH_M, _COLUMN_M)]
         landing = land(side, other, rows, onward)
         loose, vacated = ~side.stays[rows], side.vacated[rows]
         telling = vacated | other.vacated[landing.match] | (loose & ~other.stays[landing.match])
-        hits = landing.hits & ~other.claimed[landing.match]
+        hits = landing.hits
         patch = side.room.patches.of_point[rows]
         columns.append((
             rows, np.full(len(rows), is_after), move(home, side.at(rows)), np.isin(rows, shape.rows, kind="table"),
@@ -142,7 +143,10 @@ def _extend(nearby: _Nearby, box: UprightBox) -> tuple[Mask, Mask]:
         rest = np.flatnonzero(own & nearby.loose & ~members)
         for group in clusters(nearby.points[rest], GAP_M, 3):
             part = rest[group]
-            if distance[part].min() > _SKIN_M + GAP_M and not nearby.seed[part].any():
+            touching = distance[part].min() <= _SKIN_M + GAP_M or nearby.seed[part].any()
+            if not touching:
+                in_line = np.median(sideways[part]) < 0.1 and sideways[part].min() < 0
+                members[part] = in_line and nearby.telling[part].mean() > 0.3 and nearby.clashes[part].mean() < 0.1
                 continue
             if nearby.clashes[part].mean() > 0.2:
                 left_over[part] = nearby.clashes[part]

@@ -1,93 +1,151 @@
 """What no move explains: objects that came, went or changed shape, and those that only one scan covers."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-from whatmoved.arrays import Ints
 from whatmoved.changes.evidence import Side
 from whatmoved.changes.finding import Finding, Sighting
+from whatmoved.changes.parting import part
 from whatmoved.changes.pieces import loose_pieces
+from whatmoved.changes.traits import Traits, measure
+from whatmoved.compiled import in_parallel
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.color import lengths
-from whatmoved.geometry.grid import build_grid, nearest
-from whatmoved.scene import Surface
 
 DEBUG = False
-
-
-@dataclass(frozen=True, eq=False)
-class Lump:
-    """A piece, with what tells an object from a gap in coverage."""
-
-    sighting: Sighting
-    vacated: int
-    emptiness: float
-    thickness_m: float
-    clear: float
-    attached: float
-    supported: bool
-    gap_below: float
-
-
-def measure(side: Side, rows: Ints) -> Lump:
-    points = side.at(rows)
-    box = UprightBox.around(points)
-    centred = (points - points.mean(axis=0)).astype(float)
-    thickness = math.sqrt(max(np.linalg.eigvalsh(centred.T @ centred / len(rows))[0], 0))
-    near = side.contents_rows[box.holds(side.contents_points, 0.15)]
-    near = near[side.stays[near] & ~side.claimed[near]]
-    beside = near[side.points[near, 2] > box.bottom + 0.02]
-    match, _ = nearest(build_grid(side.at(beside), 0.1), points, 0.05)
-    alike = lengths(side.tints[rows[match >= 0]] - side.tints[beside[match[match >= 0]]]) < 1
-    below = near[(side.points[near, 2] < box.bottom + 0.01) & (np.abs(side.normals[near, 2]) > 0.7)]
-    below = below[box.holds(side.at(below), 0.06, 0.15)]
-    supported = (side.room.has_floor and box.bottom < 0.15) or len(below) >= 5
-    return Lump(
-        Sighting(rows, box),
-        int(side.vacated[rows].sum()),
-        float(side.emptiness[rows].mean()),
-        thickness,
-        float(np.mean(side.gaps[rows] > 0.06)),
-        int(alike.sum()) / len(rows),
-        supported,
-        0.0,
-    )
-
-
-def is_object(lump: Lump) -> bool:
-    n = len(lump.sighting.rows)
-    return (
-        lump.vacated >= 12
-        and lump.vacated > 0.35 * n
-        and lump.thickness_m > 0.012
-        and lump.attached < 0.15
-        and lump.supported
-        and lump.clear > 0.2
-    )
+_SHEET_M = 0.012  # thinner than this is one surface, which a hole in the other scan explains as well
+_SPARSE_M = 0.045  # points farther apart than this are stray returns or the far end of a laser scan
+_LEAST_UNSEEN_POINTS = 80
 
 
 def find_leftovers(before: Side, after: Side) -> list[Finding]:
+    old, new = in_parallel(_lumps, (before, after))
     findings = []
-    for side, kind in ((before, "removed"), (after, "added")):
-        for rows in loose_pieces(side):
-            if side.vacated[rows].sum() < 6:
-                continue
-            lump = measure(side, rows)
-            if DEBUG:
-                b = lump.sighting.box
+    for first in list(old):
+        second = next((each for each in new if _reshaped(before, first, after, each)), None)
+        if second is not None:
+            old.remove(first)
+            new.remove(second)
+            findings.append(
+                Finding(
+                    "altered", first.sighting, second.sighting, 0.85 * max(map(_confidence, (first, second)))
+                )
+            )
+    for side, lumps in ((before, old), (after, new)):
+        for lump in lumps:
+            if DEBUG and lump.gone > 3:
                 print(
                     "  lump",
-                    kind,
-                    b.center.round(2),
-                    b.size.round(2),
-                    len(rows),
-                    {k: round(v, 3) for k, v in vars(lump).items() if k != "sighting"},
-                    is_object(lump),
+                    "old" if side is before else "new",
+                    lump.box.center.round(2),
+                    lump.box.size.round(2),
+                    lump.count,
+                    {
+                        k[:5]: round(float(v), 3)
+                        for k, v in vars(lump).items()
+                        if k not in ("sighting", "contacts")
+                    },
+                    _is_object(side, lump),
                 )
-            if is_object(lump):
-                findings.append(
-                    Finding(kind, *((lump.sighting, None) if side is before else (None, lump.sighting)), 0.9)
-                )
+            findings += _account_for(side, lump, is_before=side is before)
     return findings
+
+
+def _account_for(side: Side, lump: Traits, *, is_before: bool) -> list[Finding]:
+    def place(sighting: Sighting) -> tuple[Sighting | None, Sighting | None]:
+        return (sighting, None) if is_before else (None, sighting)
+
+    if _is_object(side, lump):
+        sightings = (
+            Sighting(rows, UprightBox.around(side.at(rows))) for rows in part(side, lump.sighting.rows)
+        )
+        return [
+            Finding("removed" if is_before else "added", *place(each), _confidence(lump))
+            for each in sightings
+        ]
+    if _is_moving_part(lump):
+        hinge = Sighting(lump.contacts[:0], lump.box)
+        pair = (lump.sighting, hinge) if is_before else (hinge, lump.sighting)
+        return [Finding("altered", *pair, 0.7 * _confidence(lump))]
+    if _is_unseen_object(lump):
+        return [Finding("unseen", *place(lump.sighting), 1 - lump.emptiness)]
+    return []
+
+
+def _lumps(side: Side) -> list[Traits]:
+    """The pieces worth a look, with those that hover over another joined to it: a lamp's thin pole is often missed."""
+    lumps: list[Traits] = []
+    pieces = [
+        rows
+        for rows in loose_pieces(side)
+        if len(rows) >= _LEAST_UNSEEN_POINTS or side.vacated[rows].sum() >= 6
+    ]
+    for lump in sorted(
+        (measure(side, rows) for rows in pieces), key=lambda each: (not each.supported, -each.count)
+    ):
+        host = next((k for k, other in enumerate(lumps) if _belongs_to(lump, other)), None)
+        if host is None:
+            lumps.append(lump)
+        else:
+            lumps[host] = measure(side, np.concatenate([lumps[host].sighting.rows, lump.sighting.rows]))
+    return sorted(lumps, key=lambda each: -each.gone)
+
+
+def _belongs_to(lump: Traits, host: Traits) -> bool:
+    if min(lump.emptiness, host.emptiness) < 0.6 or max(lump.attached, host.attached) > 0.15:
+        return False
+    small, large = sorted((lump.box, host.box), key=lambda box: box.size[0] * box.size[1])
+    if not large.holds(small.center[None], 0.05, 1.2)[0]:
+        return False
+    lower, upper = sorted((lump, host), key=lambda each: each.box.bottom)
+    return not upper.supported or upper.box.bottom < lower.box.top
+
+
+def _is_object(side: Side, lump: Traits) -> bool:
+    if lump.spacing_m > _SPARSE_M:
+        return False
+    solid = lump.thickness_m > _SHEET_M
+    if not lump.supported:  # on a wall, or with its base hidden
+        return (
+            lump.gone >= 150 and lump.gone_share > 0.85 and lump.attached < 0.03 and lump.thickness_m > 0.02
+        )
+    if lump.gone >= 150 and lump.gone_share > 0.6 and lump.emptiness > 0.7 and lump.thickness_m > 0.025:
+        return lump.attached < 0.22
+    if lump.gone >= 20 and lump.emptiness > 0.7 and (solid or (lump.gone >= 100 and lump.emptiness > 0.85)):
+        return lump.attached < 0.08
+    # Too small or low to judge by shape: it must stand free, and differ in colour from what was there.
+    rows = lump.sighting.rows
+    return lump.emptiness > 0.8 and lump.attached == 0 and np.mean(side.contrast[rows] > 2.5) > 0.7
+
+
+def _is_moving_part(lump: Traits) -> bool:
+    """A door, lid or drawer: plainly out of place, yet joined to something that stayed."""
+    return lump.gone >= 100 and lump.gone_share > 0.8 and lump.emptiness > 0.85 and 0.05 < lump.attached < 0.2 and lump.thickness_m < 0.02
+
+
+def _is_unseen_object(lump: Traits) -> bool:
+    bulky = lump.count >= _LEAST_UNSEEN_POINTS and lump.thickness_m > 0.02 and lump.spacing_m < _SPARSE_M
+    return bulky and lump.attached < 0.08 and (lump.supported or lump.count >= 4 * _LEAST_UNSEEN_POINTS)
+
+
+def _reshaped(before: Side, old: Traits, after: Side, new: Traits) -> bool:
+    """Whether something went from, and something of its colour came to, one and the same place."""
+    if min(old.gone, new.gone) < 20 or min(old.emptiness, new.emptiness) < 0.6:
+        return False
+    if not any(
+        _is_object(side, lump) or _is_moving_part(lump) for side, lump in ((before, old), (after, new))
+    ):
+        return False
+    overlap = max(
+        a.box.holds(side.at(b.sighting.rows), 0.08).mean()
+        for a, b, side in ((old, new, after), (new, old, before))
+    )
+    tints = [
+        np.median(side.tints[lump.sighting.rows], axis=0) for side, lump in ((before, old), (after, new))
+    ]
+    return bool(overlap > 0.3 and lengths((tints[0] - tints[1])[None])[0] < 1)
+
+
+def _confidence(lump: Traits) -> float:
+    return min(lump.emptiness / 0.92, 0.99) * (1 - 0.4 * math.exp(-lump.gone / 60)) * (1 - lump.attached)

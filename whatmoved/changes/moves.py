@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints
-from whatmoved.changes.evidence import Side, land
+from whatmoved.changes.evidence import Side
+from whatmoved.changes.landing import land
 from whatmoved.changes.finding import Finding, Sighting
 from whatmoved.changes.growth import Grown, grow
 from whatmoved.changes.motions import Shape, propose, settle
 from whatmoved.changes.pieces import loose_pieces
+from whatmoved.changes.traits import Traits, measure
 from whatmoved.compiled import in_parallel
+from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.grid import bounds
 from whatmoved.geometry.icp import Target
 from whatmoved.geometry.transforms import inverse, move_point, rigid, yaw_of
@@ -20,7 +23,7 @@ from whatmoved.geometry.voxels import spread
 DEBUG = False
 _ROUNDS = 3  # pieces that hold several objects give up one a round
 _MOST_PIECES = 24
-_LEAST_VACATED = 8
+_LEAST_GONE = 6
 _SURROUNDINGS_M = 0.25
 _LEAST_SHIFT_M = 0.06  # of the object's farthest corner; less is within a scan's own error
 _POLISH_RADII_M = (0.05, 0.04, 0.035, 0.03, 0.03)
@@ -53,25 +56,26 @@ def find_moves(before: Side, after: Side) -> tuple[list[Finding], Side, Side]:
             source, target = proposal.source, proposal.target
             if before.claimed[source.rows].mean() > 0.2 or after.claimed[target.rows].mean() > 0.2:
                 continue
-            if grown := _confirm(source.on(before), target.on(after), proposal.motions):
-                before, after = before.without(grown.before.rows), after.without(grown.after.rows)
+            move = _confirm(source.on(before), target.on(after), proposal.motions)
+            if move and move.before and move.after and move.motion is not None:
+                before, after = before.without(move.before.rows), after.without(move.after.rows)
                 found = True
-                if reach_m(grown.box, grown.motion) >= _LEAST_SHIFT_M + before.tolerance_m:
-                    findings.append(_finding(grown))
+                if reach_m(move.before.box, move.motion) >= _LEAST_SHIFT_M + before.tolerance_m:
+                    findings.append(move)
         if not found:
             break
     return findings, before, after
 
 
-def reach_m(box, motion: Floats) -> float:
+def reach_m(box: UprightBox, motion: Floats) -> float:
     """How far a motion carries the box's farthest corner, near enough."""
     shift = math.dist(move_point(motion, box.center), box.center)
     return shift + abs(math.sin(yaw_of(motion) / 2)) * math.hypot(*box.size[:2])
 
 
 def _shapes(side: Side) -> list[Shape]:
-    pieces = [rows for rows in loose_pieces(side) if np.count_nonzero(side.vacated[rows]) >= _LEAST_VACATED]
-    pieces.sort(key=lambda rows: -np.count_nonzero(side.vacated[rows]))
+    pieces = [rows for rows in loose_pieces(side) if np.count_nonzero(side.gone[rows]) >= _LEAST_GONE]
+    pieces.sort(key=lambda rows: -np.count_nonzero(side.gone[rows]))
     return [Shape.of(side, rows, _surroundings(side, rows)) for rows in pieces[:_MOST_PIECES]]
 
 
@@ -94,7 +98,7 @@ def _propose(source: Shape, target: Shape) -> _Proposal | None:
             landing = land(shape.side, other.side, shape.sample, onward)
             hits.append(float(landing.hits.mean()))
             clashes.append(float(landing.clashes.mean()))
-        if DEBUG:
+        if DEBUG == 2:
             print(
                 "   prop",
                 source.low.round(2),
@@ -118,28 +122,46 @@ def _propose(source: Shape, target: Shape) -> _Proposal | None:
     return _Proposal(source, target, motions, best + 0.3 * size - 0.1 * min(distance, 3))
 
 
-def _confirm(source: Shape, target: Shape, motions: list[Floats]) -> Grown | None:
+def _confirm(source: Shape, target: Shape, motions: list[Floats]) -> Finding | None:
     for motion in motions:
         grown = grow(source, target, motion)
-        if grown is not None and len(grown.before.rows) and len(grown.after.rows):
-            grown = grow(source, target, _polish(source.side, target.side, grown))
-        if DEBUG and grown:
+        if grown is None or min(grown.before.hits, grown.after.hits) < 12 or grown.clash_share > 0.25:
+            continue
+        grown = grow(
+            source,
+            target,
+            polish(source.side, target.side, grown.before.rows, grown.after.rows, grown.motion),
+        )
+        if grown is None or min(grown.before.loose, grown.after.loose) < 8:
+            continue
+        old, new = (
+            measure(side, tally.rows[~side.stays[tally.rows]], tally.rows)
+            for side, tally in ((source.side, grown.before), (target.side, grown.after))
+        )
+        if DEBUG:
             print(
                 "  grown",
                 grown.box.center.round(2),
                 grown.box.size.round(2),
                 move_point(grown.motion, grown.box.center).round(2),
                 round(math.degrees(yaw_of(grown.motion))),
-                [(len(t.rows), *t[1:]) for t in (grown.before, grown.after)],
-                _holds_up(grown),
+                _fits(grown),
+                _is_object(grown, old, new),
             )
-        if grown is not None and _holds_up(grown):
-            return grown
+            for t, l in ((grown.before, old), (grown.after, new)):
+                print(
+                    "        n,hit,clash,left,loose",
+                    len(t.rows),
+                    *t[1:],
+                    {
+                        k[:5]: round(float(v), 3)
+                        for k, v in vars(l).items()
+                        if k not in ("sighting", "contacts")
+                    },
+                )
+        if _fits(grown) and _is_object(grown, old, new):
+            return _finding(source.side, target.side, grown, old, new)
     return None
-
-
-def _polish(before: Side, after: Side, grown: Grown) -> Floats:
-    return polish(before, after, grown.before.rows, grown.after.rows, grown.motion)
 
 
 def polish(before: Side, after: Side, old: Ints, new: Ints, motion: Floats) -> Floats:
@@ -159,30 +181,50 @@ def polish(before: Side, after: Side, old: Ints, new: Ints, motion: Floats) -> F
     return slid if as_good and abs(yaw_of(motion)) > math.radians(12) else motion
 
 
-def _holds_up(grown: Grown) -> bool:
+def _fits(grown: Grown) -> bool:
     tallies = (grown.before, grown.after)
-    if min(tally.hits for tally in tallies) < 12 or min(tally.vacated for tally in tallies) < 4:
+    shares, fewest = sorted(t.hit_share for t in tallies), min(t.hits for t in tallies)
+    whole = min(t.whole_share for t in tallies)
+    # A face that only one scan saw lands in a hole, which can look like empty space.
+    allowed = 0.16 if whole > 0.9 and shares[0] > 0.45 else 0.07
+    if fewest < 12 or shares[1] < 0.4 or shares[0] < 0.2 or grown.clash_share > allowed:
         return False
-    if sum(t.clashes for t in tallies) > 0.1 * sum(t.hits for t in tallies):
-        return False
-    if max(tally.hit_share for tally in tallies) < 0.4:
-        return False
-    wholes = sorted(tally.whole_share for tally in tallies)
-    return wholes[0] > 0.7 or (
-        max(tally.hit_share for tally in tallies) > 0.6 and min(t.hits for t in tallies) > 100
-    )
+    return whole > 0.7 or (shares[1] > 0.6 and fewest > 100)
 
 
-def _finding(grown: Grown) -> Finding:
-    tallies = (grown.before, grown.after)
-    fit = min(1.0, 0.5 + 0.6 * max(tally.hit_share for tally in tallies)) * (
-        1 - max(t.clash_share for t in tallies)
+def _is_object(grown: Grown, old: Traits, new: Traits) -> bool:
+    both = (old, new)
+    if min(t.gone for t in both) < _LEAST_GONE or max(t.gone for t in both) < 25:
+        return False
+    if max(t.spacing_m for t in both) > 0.045:
+        return False
+    if min(t.attached for t in both) > 0.13 or max(t.attached for t in both) > 0.33:
+        return False
+    if all(t.gone < min(0.2 * len(tally.rows), 200) for t, tally in ((old, grown.before), (new, grown.after))):
+        return False
+    if min(grown.box.size) < 0.06 and min(t.emptiness for t in both) < 0.8:
+        return False
+    return any(t.supported for t in both) or min(t.gone for t in both) > 150
+
+
+def _with_base(side: Side, rows: Ints, box: UprightBox, traits: Traits) -> Ints:
+    """An object's points and those out of place right under it: a swivel chair's base turns on its own."""
+    if traits.supported and traits.box.bottom > 0.15:
+        return rows
+    under = box.holds(side.movable_points, 0.12, box.top) & (side.movable_points[:, 2] < box.bottom + 0.05)
+    base = side.movable_rows[under]
+    return np.union1d(rows, base[side.vacated[base]])
+
+
+def _finding(before: Side, after: Side, grown: Grown, old: Traits, new: Traits) -> Finding:
+    fit = min(0.99, 0.5 + 0.6 * max(grown.before.hit_share, grown.after.hit_share)) * (
+        1 - 2 * grown.clash_share
     )
-    evidence = 1 - 0.5 * math.exp(-min(tally.vacated for tally in tallies) / 30)
+    arrived = grown.box.moved(grown.motion)
     return Finding(
         "moved",
-        Sighting(grown.before.rows, grown.box),
-        Sighting(grown.after.rows, grown.box.moved(grown.motion)),
-        confidence=fit * evidence,
+        Sighting(_with_base(before, grown.before.rows, grown.box, old), grown.box),
+        Sighting(_with_base(after, grown.after.rows, arrived, new), arrived),
+        confidence=fit * (1 - 0.5 * math.exp(-min(old.gone, new.gone) / 30)),
         motion=grown.motion,
     )

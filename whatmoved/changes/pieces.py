@@ -7,7 +7,7 @@ from whatmoved.changes.evidence import Side
 from whatmoved.geometry.clusters import clusters
 
 GAP_M = 0.07  # bridges the holes in a chair leg, but not the space between two things on a desk
-LEAST_POINTS = 10
+LEAST_POINTS = 8
 
 
 def loose_pieces(side: Side) -> list[Ints]:
