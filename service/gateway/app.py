@@ -10,6 +10,7 @@ from service.gateway.comparisons import Comparisons
 from service.gateway.dependencies import Gateway
 from service.gateway.errors import install_handlers
 from service.gateway.model_client import ModelClient
+from service.gateway.whole_forms import WholeForms
 from service.store import Store
 from whatmoved import __version__
 
@@ -38,5 +39,6 @@ def create_app(store: Store, models: ModelClient) -> FastAPI:
     app.state.gateway = Gateway(store, models, Comparisons(store, models))
     app.include_router(comparison_routes.router)
     app.include_router(health_routes.router)
+    app.add_middleware(WholeForms)
     install_handlers(app)
     return app

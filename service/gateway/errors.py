@@ -85,7 +85,7 @@ async def _from_framework(request: Request, error: HTTPException) -> JSONRespons
         log.error("Could not hold an upload: %s", error.__cause__)
         return _reply(500, "upload_failed", "The server could not hold the upload. Is its disk full?")
     code, message = {
-        400: ("malformed_body", f"The body is not a well-formed multipart form: {detail}."),
+        400: ("malformed_body", f"The body is not a well-formed multipart form. {detail}."),
         404: ("not_found", "There is no such route. /openapi.json lists the routes."),
         405: ("method_not_allowed", f"This route does not take {request.method}. See /openapi.json."),
     }.get(status, (errors.InvalidRequestError.code, f"{detail}."))

@@ -1,4 +1,5 @@
 import asyncio
+import re
 import sqlite3
 from contextlib import closing
 
@@ -7,6 +8,7 @@ import pytest
 
 from service.gateway.app import create_app
 from service.gateway.model_client import ModelClient
+from service.listener import IN_MEMORY_BYTES
 from service.store import SqliteStore
 from service.store.sqlite_file import FILE_NAME
 from tests.service.records import comparison
@@ -59,6 +61,7 @@ def test_a_wrong_form(gateway, files, fields, mention):
         ("multipart/form-data", b"no boundary"),
         ("multipart/form-data; boundary=x", b"not a form"),
         ("multipart/form-data; boundary=x", b"--x\r\nContent-Disposition: form-data\r\n\r\nno name\r\n--x--"),
+        ("multipart/form-data; boundary=x", b'--x\r\nContent-Disposition: form-data; name="after"\r\n\r\ncu'),
     ],
 )
 def test_a_malformed_form(gateway, content_type, body):
@@ -76,6 +79,15 @@ def test_a_bad_file_is_named_and_nothing_is_stored(gateway, pair):
     labels = error_of(gateway.post({**pair, "after_labels": ("names.json", b"{")}), 422)
     assert "names.json (after_labels)" in labels["message"]
     assert gateway.http.get("/v1/comparisons").json() == listed
+
+
+def test_a_file_too_large_to_hold_in_memory_arrives_whole(gateway, pair):
+    header, end, points = pair["after"][1].partition(b"end_header\n")
+    count = int(re.search(rb"element vertex (\d+)", header)[1])
+    copies = IN_MEMORY_BYTES // len(points) + 1
+    large = header.replace(b"vertex %d" % count, b"vertex %d" % (count * copies)) + end + points * copies
+    assert gateway.post({"after": large}).status_code == 201
+    assert error_of(gateway.post({"after": large[:-1]}), 422)["code"] == "scan_truncated"
 
 
 def test_scans_of_different_rooms_are_refused(gateway, pair, labelled_scans):
