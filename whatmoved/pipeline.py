@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from whatmoved.align import Aligned, align
-from whatmoved.changes import find_changes
+from whatmoved.changes import as_unchanged, find_changes
 from whatmoved.compiled import in_parallel
 from whatmoved.errors import AlignmentError
 from whatmoved.inputs import FilePath, ScanSource, as_scan
@@ -60,7 +60,7 @@ def analyse(before: Scan | None, after: Scan, options: Options, progress: Progre
     tell("Levelling the scans")
     if before is None:
         room = prepare_room(after, options.units[1], options.up[1])
-        return report(_fingerprint([room], options), None, room, [], options.situation)
+        return report(_fingerprint([room], options), None, room, as_unchanged(room), options.situation)
     scans = as_scan(before, "before"), after
     rooms = in_parallel(lambda k: prepare_room(scans[k], options.units[k], options.up[k]), (0, 1))
     tell("Aligning the scans")

@@ -2,5 +2,6 @@
 
 from whatmoved.changes.finder import find_changes
 from whatmoved.changes.finding import Finding
+from whatmoved.changes.instances import as_unchanged
 
-__all__ = ["Finding", "find_changes"]
+__all__ = ["Finding", "as_unchanged", "find_changes"]

@@ -1,5 +1,6 @@
 """What each scan says about every point of the other."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -7,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints, Mask
+from whatmoved.changes.finding import Sighting
 from whatmoved.compiled import in_parallel
 from whatmoved.geometry.color import exposure_shift, lengths, tints
 from whatmoved.geometry.grid import nearest
@@ -67,11 +69,15 @@ class Side:
     def contents_points(self) -> Floats:
         return self.at(self.contents_rows)
 
-    def without(self, rows: Ints) -> Self:
-        """This side once a finding has claimed some of its points."""
+    def without(self, sightings: Iterable[Sighting | None]) -> Self:
+        """This side once findings have claimed some of its points."""
         claimed = self.claimed.copy()
-        claimed[rows] = True
+        for sighting in filter(None, sightings):
+            claimed[sighting.rows] = True
         return replace(self, claimed=claimed, movable=self.movable & ~claimed)
+
+    def colorless(self) -> Self:
+        return replace(self, tints=np.zeros_like(self.tints))
 
     def at(self, rows: Ints) -> Floats:
         return self.points.take(rows, axis=0)

@@ -2,12 +2,38 @@
 
 from whatmoved.changes.evidence import weigh
 from whatmoved.changes.finding import Finding
+from whatmoved.changes.labelled import find_labelled, with_labels
 from whatmoved.changes.leftovers import find_leftovers
-from whatmoved.changes.moves import find_moves
+from whatmoved.changes.moves import find_moves, likely_pairs, two_faced_pairs
+from whatmoved.changes.pieces import find_pieces, what_is_left
+from whatmoved.changes.traits import Traits
+from whatmoved.compiled import in_parallel
 from whatmoved.prepare import Room
+
+_ROUNDS = 3  # a piece that holds several objects gives up one each round
 
 
 def find_changes(before: Room, after: Room) -> list[Finding]:
+    """Every object that changed or could not be checked, and every labelled one that stayed."""
     old, new = weigh(before, after)
-    moves, old, new = find_moves(old, new)
-    return moves + find_leftovers(old, new)
+    labelled, old, new = find_labelled(old, new)
+    old_pieces, new_pieces = in_parallel(find_pieces, (old, new))
+
+    def take_moves(pairs: list[tuple[Traits, Traits]], *, by_color: bool) -> list[Finding]:
+        nonlocal old, new, old_pieces, new_pieces
+        moves = (
+            find_moves(old, new, pairs) if by_color else find_moves(old.colorless(), new.colorless(), pairs)
+        )
+        if moves:
+            old, new = old.without(move.before for move in moves), new.without(move.after for move in moves)
+            old_pieces, new_pieces = what_is_left(old, old_pieces), what_is_left(new, new_pieces)
+        return [move for move in moves if move.kind != "unchanged"]
+
+    findings: list[Finding] = []
+    tried: set[tuple[Traits, Traits]] = set()
+    for _ in range(_ROUNDS):
+        pairs = [pair for pair in likely_pairs(old_pieces, new_pieces) if pair not in tried]
+        tried.update(pairs)
+        findings += take_moves(pairs, by_color=True)
+    findings += take_moves(two_faced_pairs(old_pieces, new_pieces), by_color=False)
+    return with_labels(before, after, labelled, findings + find_leftovers(old, new, old_pieces, new_pieces))

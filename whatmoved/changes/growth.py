@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints, Mask
-from whatmoved.changes.evidence import Side
 from whatmoved.changes.landing import land
 from whatmoved.changes.motions import Shape
 from whatmoved.changes.pieces import GAP_M
@@ -18,6 +17,7 @@ _SEARCH_M = 0.35  # how far beyond what is known of an object the rest is looked
 _COLUMN_M = 1.2  # and how far above and below: a lamp's thin pole is often missed
 _SKIN_M = 0.03
 _MOST_STEPS = 4
+_PLAINLY_MOVED = 400  # vacated points
 
 
 class Tally(NamedTuple):
@@ -25,7 +25,7 @@ class Tally(NamedTuple):
 
     rows: Ints
     hits: int
-    clashes: int  # its own points, and those of the same flat faces, that land in empty space
+    clashes: int  # its own points, and others of its flat faces, that land in empty space
     left_over: int  # points that touch it and are out of place too, but did not move with it
     loose: int  # its points that the other scan does not repeat in place
 
@@ -81,6 +81,8 @@ def grow(source: Shape, target: Shape, motion: Floats) -> Grown | None:
         region = box
     members, left_over = _extend(nearby, box)
     faces = _faces(nearby, members)
+    if np.count_nonzero(members & nearby.vacated) > _PLAINLY_MOVED:
+        faces &= nearby.loose  # what stayed is then a neighbour that happens to be flush with it
     tallies = [
         Tally(
             rows=nearby.rows[members & own],
@@ -146,7 +148,9 @@ def _extend(nearby: _Nearby, box: UprightBox) -> tuple[Mask, Mask]:
             touching = distance[part].min() <= _SKIN_M + GAP_M or nearby.seed[part].any()
             if not touching:
                 in_line = np.median(sideways[part]) < 0.1 and sideways[part].min() < 0
-                members[part] = in_line and nearby.telling[part].mean() > 0.3 and nearby.clashes[part].mean() < 0.1
+                members[part] = (
+                    in_line and nearby.telling[part].mean() > 0.3 and nearby.clashes[part].mean() < 0.1
+                )
                 continue
             if nearby.clashes[part].mean() > 0.2:
                 left_over[part] = nearby.clashes[part]

@@ -25,7 +25,13 @@ def land(side: Side, other: Side, rows: Ints, motion: Floats) -> Landing:
     points = move(motion, side.at(rows))
     normals = turn(motion, side.normals.take(rows, axis=0))
     match, outcome = _land(
-        points, normals, side.tints.take(rows, axis=0), other.room.cloud.grid, other.normals, other.tints, side.tolerance_m
+        points,
+        normals,
+        side.tints.take(rows, axis=0),
+        other.room.cloud.grid,
+        other.normals,
+        other.tints,
+        side.tolerance_m,
     )
     missed = outcome == _MISS
     clashes = (outcome == _UNLIKE) & other.movable[match]
@@ -36,7 +42,13 @@ def land(side: Side, other: Side, rows: Ints, motion: Floats) -> Landing:
 
 @kernel
 def _land(
-    points: Floats, normals: Floats, tints: Floats, grid: Grid, their_normals: Floats, their_tints: Floats, near: float
+    points: Floats,
+    normals: Floats,
+    tints: Floats,
+    grid: Grid,
+    their_normals: Floats,
+    their_tints: Floats,
+    near: float,
 ) -> tuple[Ints, Ints]:
     match = np.zeros(len(points), np.int32)
     outcome = np.zeros(len(points), np.int32)

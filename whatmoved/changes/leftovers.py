@@ -7,20 +7,17 @@ import numpy as np
 from whatmoved.changes.evidence import Side
 from whatmoved.changes.finding import Finding, Sighting
 from whatmoved.changes.parting import part
-from whatmoved.changes.pieces import loose_pieces
-from whatmoved.changes.traits import Traits, measure
-from whatmoved.compiled import in_parallel
+from whatmoved.changes.pieces import BULKY_POINTS
+from whatmoved.changes.traits import Traits
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.color import lengths
 
 DEBUG = False
-_SHEET_M = 0.012  # thinner than this is one surface, which a hole in the other scan explains as well
 _SPARSE_M = 0.045  # points farther apart than this are stray returns or the far end of a laser scan
-_LEAST_UNSEEN_POINTS = 80
 
 
-def find_leftovers(before: Side, after: Side) -> list[Finding]:
-    old, new = in_parallel(_lumps, (before, after))
+def find_leftovers(before: Side, after: Side, old: list[Traits], new: list[Traits]) -> list[Finding]:
+    old, new = list(old), list(new)
     findings = []
     for first in list(old):
         second = next((each for each in new if _reshaped(before, first, after, each)), None)
@@ -73,46 +70,19 @@ def _account_for(side: Side, lump: Traits, *, is_before: bool) -> list[Finding]:
     return []
 
 
-def _lumps(side: Side) -> list[Traits]:
-    """The pieces worth a look, with those that hover over another joined to it: a lamp's thin pole is often missed."""
-    lumps: list[Traits] = []
-    pieces = [
-        rows
-        for rows in loose_pieces(side)
-        if len(rows) >= _LEAST_UNSEEN_POINTS or side.vacated[rows].sum() >= 6
-    ]
-    for lump in sorted(
-        (measure(side, rows) for rows in pieces), key=lambda each: (not each.supported, -each.count)
-    ):
-        host = next((k for k, other in enumerate(lumps) if _belongs_to(lump, other)), None)
-        if host is None:
-            lumps.append(lump)
-        else:
-            lumps[host] = measure(side, np.concatenate([lumps[host].sighting.rows, lump.sighting.rows]))
-    return sorted(lumps, key=lambda each: -each.gone)
-
-
-def _belongs_to(lump: Traits, host: Traits) -> bool:
-    if min(lump.emptiness, host.emptiness) < 0.6 or max(lump.attached, host.attached) > 0.15:
-        return False
-    small, large = sorted((lump.box, host.box), key=lambda box: box.size[0] * box.size[1])
-    if not large.holds(small.center[None], 0.05, 1.2)[0]:
-        return False
-    lower, upper = sorted((lump, host), key=lambda each: each.box.bottom)
-    return not upper.supported or upper.box.bottom < lower.box.top
-
-
 def _is_object(side: Side, lump: Traits) -> bool:
-    if lump.spacing_m > _SPARSE_M:
+    if lump.spacing_m > _SPARSE_M or lump.is_stick:
         return False
-    solid = lump.thickness_m > _SHEET_M
+    solid = not lump.is_sheet
     if not lump.supported:  # on a wall, or with its base hidden
         return (
             lump.gone >= 150 and lump.gone_share > 0.85 and lump.attached < 0.03 and lump.thickness_m > 0.02
         )
     if lump.gone >= 150 and lump.gone_share > 0.6 and lump.emptiness > 0.7 and lump.thickness_m > 0.025:
         return lump.attached < 0.22
-    if lump.gone >= 20 and lump.emptiness > 0.7 and (solid or (lump.gone >= 100 and lump.emptiness > 0.85)):
+    if lump.gone >= 400 and lump.gone_share > 0.35 and lump.thickness_m > 0.04 and lump.attached < 0.03:
+        return True
+    if lump.gone >= 20 and lump.emptiness > 0.7 and (solid or (lump.gone >= 100 and lump.emptiness > 0.88)):
         return lump.attached < 0.08
     # Too small or low to judge by shape: it must stand free, and differ in colour from what was there.
     rows = lump.sighting.rows
@@ -121,19 +91,26 @@ def _is_object(side: Side, lump: Traits) -> bool:
 
 def _is_moving_part(lump: Traits) -> bool:
     """A door, lid or drawer: plainly out of place, yet joined to something that stayed."""
-    return lump.gone >= 100 and lump.gone_share > 0.8 and lump.emptiness > 0.85 and 0.05 < lump.attached < 0.2 and lump.thickness_m < 0.02
+    return (
+        lump.gone >= 100
+        and lump.gone_share > 0.8
+        and lump.emptiness > 0.85
+        and 0.05 < lump.attached < 0.2
+        and lump.thickness_m < 0.02
+    )
 
 
 def _is_unseen_object(lump: Traits) -> bool:
-    bulky = lump.count >= _LEAST_UNSEEN_POINTS and lump.thickness_m > 0.02 and lump.spacing_m < _SPARSE_M
-    return bulky and lump.attached < 0.08 and (lump.supported or lump.count >= 4 * _LEAST_UNSEEN_POINTS)
+    bulky = lump.count >= BULKY_POINTS and lump.thickness_m > 0.02 and lump.spacing_m < _SPARSE_M
+    return bulky and lump.attached < 0.08 and (lump.supported or lump.count >= 4 * BULKY_POINTS)
 
 
 def _reshaped(before: Side, old: Traits, after: Side, new: Traits) -> bool:
     """Whether something went from, and something of its colour came to, one and the same place."""
-    if min(old.gone, new.gone) < 20 or min(old.emptiness, new.emptiness) < 0.6:
+    plain = min(old.gone, new.gone) >= 400 and max(old.emptiness, new.emptiness) > 0.7
+    if not plain and (min(old.gone, new.gone) < 20 or min(old.emptiness, new.emptiness) < 0.6):
         return False
-    if not any(
+    if not plain and not any(
         _is_object(side, lump) or _is_moving_part(lump) for side, lump in ((before, old), (after, new))
     ):
         return False

@@ -7,10 +7,12 @@ import numpy as np
 
 from whatmoved.arrays import Floats, Ints
 from whatmoved.changes.evidence import Side
+from whatmoved.changes.landing import land
 from whatmoved.compiled import kernel
+from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.grid import bounds
 from whatmoved.geometry.icp import SLIDING, UPRIGHT, Target, icp
-from whatmoved.geometry.transforms import about_z, rigid
+from whatmoved.geometry.transforms import about_z, inverse, move_point, rigid, yaw_of
 from whatmoved.geometry.voxels import spread, voxelize
 
 _YAWS = 36
@@ -19,6 +21,8 @@ _LEAST_VOTES = 0.25  # share of the voters
 _PEAKS = 4
 _SAME_RISE_M = 0.04
 _PULL = 0.05
+_POLISH_RADII_M = (0.05, 0.04, 0.035, 0.03, 0.03)
+_LEAST_SHIFT_M = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +31,7 @@ class Shape:
 
     side: Side
     rows: Ints  # the points that need explaining
-    sample: Ints  # an even sample of them
+    sample: Ints  # an even sample of them and of the rest of their flat faces
     surroundings: Target  # what the other shape may land on: these points and any near them that may belong
     sparse: Ints  # the surroundings, thinned to one point a bin
     bin_m: float
@@ -38,7 +42,12 @@ class Shape:
     def of(cls, side: Side, rows: Ints, surroundings: Ints) -> "Shape":
         low, high = bounds(side.at(rows))
         bin_m = float(np.clip(np.linalg.norm((high - low)[:2]) / 16, 0.04, 0.12))
-        even = rows[voxelize(side.at(rows), 0.04).first]
+        # A panel slid along itself is out of place only at one end, but all of it must find a new place.
+        patches = side.room.patches
+        counts = np.bincount(patches.of_point[rows] + 1, minlength=len(patches.sizes) + 1)[1:]
+        faces = np.append(counts > 0.25 * patches.sizes, False)[patches.of_point[surroundings]]
+        whole = np.union1d(rows, surroundings[faces])
+        even = whole[voxelize(side.at(whole), 0.04).first]
         sparse = surroundings[voxelize(side.at(surroundings), bin_m).first]
         target = Target.of(side.points, side.normals, surroundings, 0.08)
         return cls(side, rows, even[spread(len(even), 2 * _VOTERS)], target, sparse, bin_m, low, high)
@@ -100,6 +109,45 @@ def settle(
     """Refine a motion of some points onto a surface, keeping them upright."""
     freedom = UPRIGHT if turning else SLIDING
     return icp(side.at(rows), side.normals.take(rows, axis=0), target, motion, radii_m, freedom, _PULL)
+
+
+def polish(before: Side, after: Side, old: Ints, new: Ints, motion: Floats) -> Floats:
+    """Refine a motion on the whole object."""
+    target = Target.of(after.points, after.normals, new, 0.08)
+    return settle(before, old[spread(len(old), 400)], target, motion, _POLISH_RADII_M)
+
+
+def least_turn(before: Side, after: Side, old: Ints, new: Ints, box: UprightBox, motion: Floats) -> Floats:
+    """Of the motions that a round or boxy object fits equally well, the one that turns it least."""
+    yaw = yaw_of(motion)
+    smaller = {0.0, math.remainder(yaw, math.pi / 2), math.remainder(yaw, math.pi)}
+    turns = sorted((turn for turn in smaller if abs(turn) < abs(yaw) - math.radians(10)), key=abs)
+    if not turns:
+        return motion
+    old, back = old[spread(len(old), 300)], new[spread(len(new), 300)]
+    target = Target.of(after.points, after.normals, new, 0.08)
+
+    def tally(candidate: Floats) -> tuple[int, int]:
+        landings = land(before, after, old, candidate), land(after, before, back, inverse(candidate))
+        return sum(int(each.hits.sum()) for each in landings), sum(
+            int(each.clashes.sum()) for each in landings
+        )
+
+    hits, clashes = tally(motion)
+    for turn in turns:
+        start = rigid(about_z(turn), move_point(motion, box.center) - about_z(turn) @ box.center)
+        candidate = settle(before, old, target, start, _POLISH_RADII_M, turning=turn != 0)
+        its_hits, its_clashes = tally(candidate)
+        if its_hits >= 0.93 * hits and its_clashes <= clashes + 3:
+            return candidate
+    return motion
+
+
+def is_noticeable(box: UprightBox, motion: Floats, tolerance_m: float) -> bool:
+    """Whether a motion carries the box's farthest corner beyond the scans' own error."""
+    shift = math.dist(move_point(motion, box.center), box.center)
+    swing = abs(math.sin(yaw_of(motion) / 2)) * math.hypot(*box.size[:2])
+    return shift + swing >= _LEAST_SHIFT_M + tolerance_m
 
 
 def _rises(source: Shape, target: Shape) -> list[float]:

@@ -1,32 +1,28 @@
 """Pairing what left one place with what arrived at another."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints
 from whatmoved.changes.evidence import Side
-from whatmoved.changes.landing import land
 from whatmoved.changes.finding import Finding, Sighting
 from whatmoved.changes.growth import Grown, grow
-from whatmoved.changes.motions import Shape, propose, settle
-from whatmoved.changes.pieces import loose_pieces
+from whatmoved.changes.landing import land
+from whatmoved.changes.motions import Shape, is_noticeable, least_turn, polish, propose
+from whatmoved.changes.panels import flipped, is_panel, swings, with_carried_faces
 from whatmoved.changes.traits import Traits, measure
 from whatmoved.compiled import in_parallel
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.grid import bounds
-from whatmoved.geometry.icp import Target
-from whatmoved.geometry.transforms import inverse, move_point, rigid, yaw_of
-from whatmoved.geometry.voxels import spread
+from whatmoved.geometry.transforms import inverse, move_point, yaw_of
 
 DEBUG = False
-_ROUNDS = 3  # pieces that hold several objects give up one a round
 _MOST_PIECES = 24
 _LEAST_GONE = 6
 _SURROUNDINGS_M = 0.25
-_LEAST_SHIFT_M = 0.06  # of the object's farthest corner; less is within a scan's own error
-_POLISH_RADII_M = (0.05, 0.04, 0.035, 0.03, 0.03)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,46 +33,51 @@ class _Proposal:
     promise: float
 
 
-def find_moves(before: Side, after: Side) -> tuple[list[Finding], Side, Side]:
-    """The moves, and both sides with the moved objects taken out."""
-    findings: list[Finding] = []
-    known: tuple[set[bytes], set[bytes]] = (set(), set())
-    for _ in range(_ROUNDS):
-        sources, targets = in_parallel(_shapes, (before, after))
-        pairs = [
-            (source, target)
-            for source in sources
-            for target in targets
-            if source.rows.tobytes() not in known[0] or target.rows.tobytes() not in known[1]
-        ]
-        known = ({s.rows.tobytes() for s in sources}, {t.rows.tobytes() for t in targets})
-        proposals = [each for each in in_parallel(lambda pair: _propose(*pair), pairs) if each]
-        found = False
-        for proposal in sorted(proposals, key=lambda each: -each.promise):
-            source, target = proposal.source, proposal.target
-            if before.claimed[source.rows].mean() > 0.2 or after.claimed[target.rows].mean() > 0.2:
-                continue
-            move = _confirm(source.on(before), target.on(after), proposal.motions)
-            if move and move.before and move.after and move.motion is not None:
-                before, after = before.without(move.before.rows), after.without(move.after.rows)
-                found = True
-                if reach_m(move.before.box, move.motion) >= _LEAST_SHIFT_M + before.tolerance_m:
-                    findings.append(move)
-        if not found:
-            break
-    return findings, before, after
+def find_moves(before: Side, after: Side, pairs: list[tuple[Traits, Traits]]) -> list[Finding]:
+    """The moves among pairs of an old and a new piece."""
+    shapes = {
+        piece: Shape.of(side, piece.rows, _surroundings(side, piece.rows))
+        for k, side in enumerate((before, after))
+        for piece in dict.fromkeys(pair[k] for pair in pairs)
+    }
+    proposals = filter(None, in_parallel(lambda pair: _propose(shapes[pair[0]], shapes[pair[1]]), pairs))
+    findings = []
+    for proposal in sorted(proposals, key=lambda each: -each.promise):
+        source, target = proposal.source, proposal.target
+        if before.claimed[source.rows].mean() > 0.2 or after.claimed[target.rows].mean() > 0.2:
+            continue
+        move = _confirm(source.on(before), target.on(after), proposal.motions)
+        if move:
+            before, after = before.without([move.before]), after.without([move.after])
+            findings.append(move)
+    return findings
 
 
-def reach_m(box: UprightBox, motion: Floats) -> float:
-    """How far a motion carries the box's farthest corner, near enough."""
-    shift = math.dist(move_point(motion, box.center), box.center)
-    return shift + abs(math.sin(yaw_of(motion) / 2)) * math.hypot(*box.size[:2])
+def likely_pairs(old: list[Traits], new: list[Traits]) -> list[tuple[Traits, Traits]]:
+    return [pair for pair in product(_candidates(old), _candidates(new)) if _could_match(*pair)]
 
 
-def _shapes(side: Side) -> list[Shape]:
-    pieces = [rows for rows in loose_pieces(side) if np.count_nonzero(side.gone[rows]) >= _LEAST_GONE]
-    pieces.sort(key=lambda rows: -np.count_nonzero(side.gone[rows]))
-    return [Shape.of(side, rows, _surroundings(side, rows)) for rows in pieces[:_MOST_PIECES]]
+def two_faced_pairs(old: list[Traits], new: list[Traits]) -> list[tuple[Traits, Traits]]:
+    """Pairs to try again without colour: a screen seen once from the front and once from behind."""
+    return [
+        pair
+        for pair in likely_pairs(old, new)
+        if all(piece.gone >= 100 and piece.emptiness > 0.8 and piece.attached < 0.03 for piece in pair)
+        and any(piece.is_sheet for piece in pair)
+    ]
+
+
+def _candidates(pieces: list[Traits]) -> list[Traits]:
+    return [piece for piece in pieces if piece.gone >= _LEAST_GONE and piece.spacing_m < 0.05][:_MOST_PIECES]
+
+
+def _could_match(old: Traits, new: Traits) -> bool:
+    if max(old.gone, new.gone) < 20:
+        return False
+    if math.dist(old.box.center, new.box.center) < 0.3 + np.max(old.box.size + new.box.size) / 2:
+        return True
+    # Far apart, neither can overlap the other's place, so each must look like something out of place.
+    return all(piece.gone >= 15 and (piece.attached < 0.15 or piece.gone > 150) for piece in (old, new))
 
 
 def _surroundings(side: Side, rows: Ints) -> Ints:
@@ -118,12 +119,15 @@ def _propose(source: Shape, target: Shape) -> _Proposal | None:
     center = (source.low + source.high) / 2
     distance = math.dist(move_point(motion, center), center)
     size = math.log(min(len(source.rows), len(target.rows)))
-    motions = [motion for score, motion in scored[:3] if score > best - 0.3]
-    return _Proposal(source, target, motions, best + 0.3 * size - 0.1 * min(distance, 3))
+    motions = [motion for score, motion in scored[:4] if score > best - 0.5]
+    return _Proposal(source, target, motions, best + 0.6 * size - 0.1 * min(distance, 3))
 
 
 def _confirm(source: Shape, target: Shape, motions: list[Floats]) -> Finding | None:
-    for motion in motions:
+    best: tuple[int, Grown, Traits, Traits] | None = None
+    queue = list(motions)
+    while queue:
+        motion = queue.pop(0)
         grown = grow(source, target, motion)
         if grown is None or min(grown.before.hits, grown.after.hits) < 12 or grown.clash_share > 0.25:
             continue
@@ -159,26 +163,26 @@ def _confirm(source: Shape, target: Shape, motions: list[Floats]) -> Finding | N
                         if k not in ("sighting", "contacts")
                     },
                 )
-        if _fits(grown) and _is_object(grown, old, new):
-            return _finding(source.side, target.side, grown, old, new)
-    return None
-
-
-def polish(before: Side, after: Side, old: Ints, new: Ints, motion: Floats) -> Floats:
-    """Refine a motion on the whole object, and drop its turn if the object fits as well without one."""
-    sample = old[spread(len(old), 400)]
-    target = Target.of(after.points, after.normals, new, 0.08)
-    motion = settle(before, sample, target, motion, _POLISH_RADII_M)
-    if abs(yaw_of(motion)) < math.radians(3):
-        return motion
-    center = np.mean(bounds(before.at(old)), axis=0)
-    slid = rigid(None, move_point(motion, center) - center)
-    slid = settle(before, sample, target, slid, (0.1, 0.08, *_POLISH_RADII_M), turning=False)
-    turned, straight = (land(before, after, sample, each) for each in (motion, slid))
-    as_good = (
-        straight.hits.sum() >= 0.9 * turned.hits.sum() and straight.clashes.sum() <= turned.clashes.sum() + 1
+        if not (_fits(grown) and _is_object(grown, old, new)):
+            continue
+        panel = is_panel(grown.box)
+        whole = with_carried_faces(source.side, target.side, grown) if panel else grown
+        merit = (
+            len(whole.before.rows) + len(whole.after.rows) - 6 * (grown.before.clashes + grown.after.clashes)
+        )
+        if best is None and panel:
+            queue = [flipped(grown), *queue[:2]]
+        if best is None or merit > 1.1 * best[0]:
+            best = merit, whole, old, new
+        if grown.clash_share < 0.03 and not is_panel(whole.box):
+            break
+    if best is None:
+        return None
+    _, grown, old, new = best
+    motion = least_turn(
+        source.side, target.side, grown.before.rows, grown.after.rows, grown.box, grown.motion
     )
-    return slid if as_good and abs(yaw_of(motion)) > math.radians(12) else motion
+    return _finding(source.side, target.side, replace(grown, motion=motion), old, new)
 
 
 def _fits(grown: Grown) -> bool:
@@ -189,7 +193,7 @@ def _fits(grown: Grown) -> bool:
     allowed = 0.16 if whole > 0.9 and shares[0] > 0.45 else 0.07
     if fewest < 12 or shares[1] < 0.4 or shares[0] < 0.2 or grown.clash_share > allowed:
         return False
-    return whole > 0.7 or (shares[1] > 0.6 and fewest > 100)
+    return whole > 0.7 or (shares[1] > 0.6 and shares[0] > 0.45 and fewest > 100)
 
 
 def _is_object(grown: Grown, old: Traits, new: Traits) -> bool:
@@ -200,7 +204,28 @@ def _is_object(grown: Grown, old: Traits, new: Traits) -> bool:
         return False
     if min(t.attached for t in both) > 0.13 or max(t.attached for t in both) > 0.33:
         return False
-    if all(t.gone < min(0.2 * len(tally.rows), 200) for t, tally in ((old, grown.before), (new, grown.after))):
+    if all(
+        t.gone < min(0.2 * tally.loose + 0.05 * len(tally.rows), 200)
+        for t, tally in ((old, grown.before), (new, grown.after))
+    ):
+        return False
+    if all(t.is_stick for t in both) and max(grown.box.size) < 0.8:
+        return False
+    apart = math.dist(grown.box.center, move_point(grown.motion, grown.box.center)) > math.hypot(
+        *grown.box.size[:2]
+    )
+    tallies = (grown.before, grown.after)
+    if apart and any(
+        tally.loose < 0.65 * len(tally.rows) and t.gone < 60 for tally, t in zip(tallies, both, strict=True)
+    ):
+        return False
+    if apart and is_panel(grown.box) and any(t.attached > 0.05 and t.emptiness < 0.75 for t in both):
+        return False
+    if not apart and max(t.attached for t in both) > 0.08 and min(t.hit_share for t in tallies) < 0.45:
+        return False
+    if max(t.attached for t in both) > 0.2 and any(t.hit_share < 0.5 or t.whole_share < 0.8 for t in tallies):
+        return False
+    if min(t.emptiness for t in both) < 0.7 and max(t.gone for t in both) < 60:
         return False
     if min(grown.box.size) < 0.06 and min(t.emptiness for t in both) < 0.8:
         return False
@@ -221,10 +246,12 @@ def _finding(before: Side, after: Side, grown: Grown, old: Traits, new: Traits) 
         1 - 2 * grown.clash_share
     )
     arrived = grown.box.moved(grown.motion)
+    moved = is_noticeable(grown.box, grown.motion, before.tolerance_m)
+    hinged = moved and is_panel(grown.box) and swings(grown) and min(old.attached, new.attached) > 0.01
     return Finding(
-        "moved",
+        "altered" if hinged else "moved" if moved else "unchanged",
         Sighting(_with_base(before, grown.before.rows, grown.box, old), grown.box),
         Sighting(_with_base(after, grown.after.rows, arrived, new), arrived),
         confidence=fit * (1 - 0.5 * math.exp(-min(old.gone, new.gone) / 30)),
-        motion=grown.motion,
+        motion=None if hinged else grown.motion,
     )

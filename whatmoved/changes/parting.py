@@ -10,7 +10,7 @@ from whatmoved.geometry.grid import build_grid, nearest
 _LEAST_POINTS = 25
 _UNLIKE = 2.5  # between the two parts' mean tints
 _SIDE_BY_SIDE = 0.9  # share of each part on its own side of an upright plane
-_MOST_CONTACT = 0.3
+_MOST_CONTACT = 0.5
 _LEAST_HEIGHT_M = 0.04
 _SAME_BASE_M = 0.05
 

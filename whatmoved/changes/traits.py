@@ -13,6 +13,7 @@ from whatmoved.geometry.color import lengths
 from whatmoved.geometry.grid import build_grid, nearest
 
 _TOUCHING_M = 0.05
+_SHEET_M = 0.012
 _UNDERFOOT_M = 0.15  # legs and bases are often hidden, so a support may lie this far below what was seen
 
 
@@ -30,8 +31,23 @@ class Traits:
     spacing_m: float
 
     @property
+    def rows(self) -> Ints:
+        return self.sighting.rows
+
+    @property
     def count(self) -> int:
-        return len(self.sighting.rows)
+        return len(self.rows)
+
+    @property
+    def is_stick(self) -> bool:
+        """As a leg or a rail is, which one scan often catches and the other misses."""
+        _, width, length = sorted(self.box.size)
+        return bool(width < 0.13 and length > max(0.2, 2.7 * width))
+
+    @property
+    def is_sheet(self) -> bool:
+        """One flat surface, which a hole in the other scan explains as well as a change does."""
+        return self.thickness_m < _SHEET_M
 
     @property
     def gone_share(self) -> float:
@@ -56,7 +72,11 @@ def measure(side: Side, rows: Ints, own: Ints | None = None) -> Traits:
     match, _ = nearest(build_grid(side.at(beside), 0.1), points, _TOUCHING_M)
     touched = beside[match[match >= 0]]
     contacts = touched[lengths(side.tints[rows[match >= 0]] - side.tints[touched]) < 1]
-    below = near[(heights < bottom + 0.02) & (np.abs(side.normals[near, 2]) > 0.7) & ~side.movable[near]]
+    below = near[
+        (heights < bottom + 0.02)
+        & (np.abs(side.normals[near, 2]) > 0.7)
+        & (side.room.patches.of_point[near] >= 0)
+    ]
     on_floor = side.room.has_floor and box.bottom < _UNDERFOOT_M
     centred = (points - points.mean(axis=0)).astype(float)
     return Traits(
@@ -66,6 +86,6 @@ def measure(side: Side, rows: Ints, own: Ints | None = None) -> Traits:
         thickness_m=math.sqrt(max(np.linalg.eigvalsh(centred.T @ centred / len(rows))[0], 0)),
         attached=len(contacts) / len(rows),
         contacts=np.unique(contacts),
-        supported=on_floor or np.count_nonzero(box.holds(side.at(below), 0.06, _UNDERFOOT_M)) >= 5,
+        supported=on_floor or np.count_nonzero(box.holds(side.at(below), 0.06, _UNDERFOOT_M)) >= 8,
         spacing_m=float(np.median(side.room.cloud.spacing[rows])),
     )

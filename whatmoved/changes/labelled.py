@@ -1,0 +1,213 @@
+"""Comparing objects that the scans' labels mark out. Ids are never compared: geometry does the pairing."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from whatmoved.arrays import Floats
+from whatmoved.changes.evidence import Side
+from whatmoved.changes.finding import Finding, Sighting
+from whatmoved.changes.instances import Instance, instances
+from whatmoved.changes.landing import land
+from whatmoved.changes.motions import Shape, is_noticeable, least_turn, polish, propose
+from whatmoved.compiled import in_parallel
+from whatmoved.geometry.boxes import UprightBox
+from whatmoved.geometry.grid import build_grid, nearest
+from whatmoved.geometry.transforms import inverse, move, move_point, yaw_of
+from whatmoved.geometry.voxels import spread
+from whatmoved.prepare import Room
+
+_PROBES = 300
+_OUT_OF_PLACE = 0.04  # share of an object that must be gone before its pose is questioned
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    """How well one motion lays an old instance on a new one."""
+
+    old: Instance
+    new: Instance
+    motion: Floats  # (4, 4)
+    shares: tuple[float, float]  # of each that lands on the other, the smaller first
+    clashes: float  # share of both that lands in empty space
+
+    @property
+    def score(self) -> float:
+        return sum(self.shares) / 2 - 3 * self.clashes
+
+
+def find_labelled(before: Side, after: Side) -> tuple[list[Finding], Side, Side]:
+    """What became of each instance when both scans have labels, and both sides with the instances taken out."""
+    old, new = in_parallel(instances, (before.room, after.room))
+    if not old or not new:
+        return [], before, after
+    # Labels say where an object ends, so nothing is held back as a fixed surface.
+    loose_before, loose_after = (
+        replace(side, movable=np.ones_like(side.movable)) for side in (before, after)
+    )
+    findings = _account(loose_before, loose_after, old, new)
+    return (
+        findings,
+        before.without(each.before for each in findings),
+        after.without(each.after for each in findings),
+    )
+
+
+def with_labels(before: Room, after: Room, labelled: list[Finding], others: list[Finding]) -> list[Finding]:
+    """All findings together. When only one scan has labels, they name the changes that geometry found."""
+    if labelled:
+        return labelled + others
+    for room, is_before in ((before, True), (after, False)):
+        for instance in instances(room):
+            sightings = [finding.before if is_before else finding.after for finding in others]
+            shared = [
+                np.isin(each.rows, instance.rows).sum() / max(len(each.rows), 1) if each else 0
+                for each in sightings
+            ]
+            if max(shared, default=0) > 0.5:
+                others = [
+                    replace(f, label=instance.label) if s > 0.5 else f
+                    for f, s in zip(others, shared, strict=True)
+                ]
+            elif not any(shared):
+                place = (instance.sighting, None) if is_before else (None, instance.sighting)
+                labelled = [*labelled, Finding("unchanged", *place, 0.5, label=instance.label)]
+    return labelled + others
+
+
+def _account(before: Side, after: Side, old: list[Instance], new: list[Instance]) -> list[Finding]:
+    findings: list[Finding] = []
+    taken: set[Instance] = set()
+
+    def settle(fits: list[_Fit], kind: str | None = None) -> None:
+        for fit in fits:
+            if fit.old not in taken and fit.new not in taken:
+                taken.update((fit.old, fit.new))
+                findings.append(_paired(before, after, fit, altered=kind == "altered"))
+
+    in_place = [_fit(before, after, a, b, np.eye(4)) for a, b in product(old, new) if _overlap(a, b)]
+    in_place = sorted((fit for fit in in_place if fit.shares[1] > 0.15), key=lambda fit: -fit.score)
+    settle([fit for fit in in_place if _stayed(before, after, fit)])
+    pairs = [(a, b) for a, b in product(old, new) if not {a, b} & taken and _could_move(before, after, a, b)]
+    fits = [
+        fit for fit in in_parallel(lambda pair: _best_fit(before, after, *pair), pairs) if fit and _moved(fit)
+    ]
+    settle(
+        sorted(fits, key=lambda fit: -fit.score - 0.3 * fit.old.is_called(fit.new) + 0.05 * _distance(fit))
+    )
+    alike = [fit for fit in in_place if fit.old.is_called(fit.new)]
+    settle([fit for fit in alike if _reshaped(before, after, fit)], "altered")
+    settle([fit for fit in alike if fit.shares[1] > 0.4])
+    for side, each in (*((before, a) for a in old), *((after, b) for b in new)):
+        if each not in taken:
+            findings.append(_unpaired(side, each, is_before=side is before))
+    return findings
+
+
+def _overlap(old: Instance, new: Instance) -> bool:
+    reach = (math.hypot(*old.box.size[:2]) + math.hypot(*new.box.size[:2])) / 2
+    return math.dist(old.box.center[:2], new.box.center[:2]) < reach
+
+
+def _gone_share(side: Side, instance: Instance) -> float:
+    return float(side.gone[instance.rows].mean())
+
+
+def _stayed(before: Side, after: Side, fit: _Fit) -> bool:
+    gone = _gone_share(before, fit.old), _gone_share(after, fit.new)
+    needed = (0.1, 0.5) if fit.old.is_called(fit.new) else (0.4, 0.8)
+    return max(gone) < _OUT_OF_PLACE and fit.shares[0] > needed[0] and fit.shares[1] > needed[1]
+
+
+def _could_move(before: Side, after: Side, old: Instance, new: Instance) -> bool:
+    if old.is_called(new):
+        # An object whose old place was not covered may still be there, and this one its twin.
+        left, arrived = (_is_out_of_place(side, each) for side, each in ((before, old), (after, new)))
+        if _overlap(old, new):
+            return min(_gone_share(before, old), _gone_share(after, new)) > _OUT_OF_PLACE / 2
+        return left and arrived
+    alike = np.abs(np.sort(old.box.size) - np.sort(new.box.size)).max() < 0.1
+    return bool(alike) and min(_gone_share(before, old), _gone_share(after, new)) > 0.1
+
+
+def _is_out_of_place(side: Side, instance: Instance) -> bool:
+    """The other scan saw through much of it, or saw something else there."""
+    return _gone_share(side, instance) > _OUT_OF_PLACE or side.stays[instance.rows].mean() > 0.3
+
+
+def _fit(before: Side, after: Side, old: Instance, new: Instance, motion: Floats) -> _Fit:
+    shares, clashes = [], []
+    for side, other, source, target, onward in (
+        (before, after, old, new, motion),
+        (after, before, new, old, inverse(motion)),
+    ):
+        rows = source.rows[spread(len(source.rows), _PROBES)]
+        match, _ = nearest(
+            build_grid(other.at(target.rows), 0.1), move(onward, side.at(rows)), side.tolerance_m
+        )
+        shares.append(float(np.mean(match >= 0)))
+        clashes.append(float(land(side, other, rows, onward).clashes.mean()))
+    return _Fit(old, new, motion, (min(shares), max(shares)), sum(clashes) / 2)
+
+
+def _best_fit(before: Side, after: Side, old: Instance, new: Instance) -> _Fit | None:
+    """The motion that fits best, by shape alone: one side of an object may differ in colour from another."""
+    before, after = before.colorless(), after.colorless()
+    motions = propose(Shape.of(before, old.rows, old.rows), Shape.of(after, new.rows, new.rows))
+    if _overlap(old, new):
+        motions.append(np.eye(4))
+    fits = [
+        _fit(before, after, old, new, polish(before, after, old.rows, new.rows, each)) for each in motions
+    ]
+    return max(
+        fits,
+        key=lambda fit: fit.score - 0.05 * abs(yaw_of(fit.motion)) - 0.1 * (_distance(fit) > 0.06),
+        default=None,
+    )
+
+
+def _distance(fit: _Fit) -> float:
+    return math.dist(fit.old.box.center, move_point(fit.motion, fit.old.box.center))
+
+
+def _moved(fit: _Fit) -> bool:
+    if not fit.old.is_called(fit.new):  # two labellers may disagree, but then the shapes must not
+        return fit.shares[0] > 0.6 and fit.shares[1] > 0.85 and fit.clashes < 0.03
+    return fit.shares[1] > 0.35 and fit.clashes < 0.1
+
+
+def _reshaped(before: Side, after: Side, fit: _Fit) -> bool:
+    return max(_gone_share(before, fit.old), _gone_share(after, fit.new)) > 0.15
+
+
+def _paired(before: Side, after: Side, fit: _Fit, *, altered: bool) -> Finding:
+    old, new, label = fit.old, fit.new, fit.new.label
+    if altered:
+        return Finding("altered", old.sighting, new.sighting, 0.8, label=label)
+    parts = (before.at(old.rows), move(inverse(fit.motion), after.at(new.rows)))
+    boxes = (old.box, new.box.moved(inverse(fit.motion)))
+    box = UprightBox.around(
+        np.vstack([part[each.holds(part, 0.01)] for part, each in zip(parts, boxes, strict=True)])
+    )
+    motion = least_turn(before, after, old.rows, new.rows, box, fit.motion)
+    confidence = min(0.99, 0.6 + 0.5 * fit.shares[1]) * (1 - 2 * fit.clashes)
+    if not is_noticeable(box, motion, before.tolerance_m):
+        return Finding("unchanged", Sighting(old.rows, box), Sighting(new.rows, box), confidence, label=label)
+    return Finding(
+        "moved", Sighting(old.rows, box), Sighting(new.rows, box.moved(motion)), confidence, motion, label
+    )
+
+
+def _unpaired(side: Side, instance: Instance, *, is_before: bool) -> Finding:
+    place = (instance.sighting, None) if is_before else (None, instance.sighting)
+    loose = instance.rows[~side.stays[instance.rows]]
+    emptiness = float(side.emptiness[loose].mean()) if len(loose) else 0.0
+    if len(loose) > 0.4 * len(instance.rows) and emptiness > 0.55:
+        return Finding(
+            "removed" if is_before else "added", *place, min(emptiness / 0.92, 0.99), label=instance.label
+        )
+    if len(loose) > 0.7 * len(instance.rows):
+        return Finding("unseen", *place, 1 - emptiness, label=instance.label)
+    return Finding("unchanged", *place, 0.5, label=instance.label)  # the other scan has it, unlabelled
