@@ -39,13 +39,27 @@ def is_cached() -> bool:
 
 def kernel(function: _Function) -> _Function:
     """Compile on first use, cache on disk, and release the GIL so that threads run in parallel."""
+    return _compile(function, nogil=True)
+
+
+def inner(function: _Function) -> _Function:
+    """A step that only kernels call, once a point, and that makes no arrays.
+
+    It skips the counting of references to its arguments, which would cost more than its own work.
+    """
+    return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+
+
+def _compile(function: _Function, **options: bool) -> _Function:
     import numba
 
     config: Any = numba.config
     chosen, config.CACHE_DIR = config.CACHE_DIR, str(_cache_folder())
     try:
-        options = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "arcp", "nsz"}}
-        return cast(_Function, numba.njit(cache=True, **options)(function))
+        # Not all of fastmath: the kernels rely on infinities.
+        fast = {"contract", "arcp", "nsz", "reassoc"}
+        compiler = numba.njit(cache=True, error_model="numpy", fastmath=fast, no_cfunc_wrapper=True, **options)
+        return cast(_Function, compiler(function))
     finally:
         config.CACHE_DIR = chosen
 

@@ -28,7 +28,7 @@ _LEAST_TURN_DEG = 8
 
 def color_name(colors: Floats) -> str | None:
     """The everyday name that fits most of (N, 3) colours, or None when no name fits most."""
-    names = Counter(_name(*color) for color in colors[:: len(colors) // 100 + 1] / 255)
+    names = Counter(_name(*color) for color in (colors[:: len(colors) // 100 + 1] / 255).tolist())
     name, count = names.most_common(1)[0]
     return name if count > 0.5 * names.total() else None
 

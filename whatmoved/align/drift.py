@@ -3,7 +3,7 @@
 import numpy as np
 
 from whatmoved.arrays import Floats
-from whatmoved.compiled import kernel
+from whatmoved.compiled import inner, kernel
 from whatmoved.geometry.grid import bounds, nearest
 from whatmoved.geometry.transforms import move, turn
 from whatmoved.geometry.voxels import spread
@@ -40,7 +40,7 @@ def find_bend(before: Room, after: Room, transform: Floats) -> Floats:
     return _interpolate(nodes, low, gap, moved)
 
 
-@kernel
+@inner
 def _corner(low: Floats, gap: float, x: float, y: float, corner: int) -> tuple[int, int, float]:
     """One of the four nodes around a point, and its bilinear weight."""
     u, v = (x - low[0]) / gap, (y - low[1]) / gap

@@ -116,12 +116,10 @@ class Fitter:
     def _discord(self, before_rows: Ints, after_rows: Ints, gaps: Floats) -> Floats | None:
         if self._before.cloud.colors is None or self._after.cloud.colors is None:
             return None
-        first, second = (
-            tints(self._before.cloud.colors[before_rows]),
-            tints(self._after.cloud.colors[after_rows]),
-        )
+        first = tints(self._before.cloud.colors.take(before_rows, axis=0))
+        second = tints(self._after.cloud.colors.take(after_rows, axis=0))
         near = gaps < _NEAR_M
-        shift = exposure_shift(first[near], second[near])
+        shift = exposure_shift(first[near][::4], second[near][::4])
         return (
             None if shift is None else np.where(near, np.minimum(lengths(second - first - shift) / 0.3, 1), 1)
         )

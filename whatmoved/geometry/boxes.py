@@ -8,6 +8,7 @@ import numpy as np
 
 from whatmoved.arrays import Floats, Mask
 from whatmoved.compiled import kernel
+from whatmoved.geometry.grid import bounds
 from whatmoved.geometry.transforms import about_z, inverse, move, move_point, rigid, yaw_of
 from whatmoved.geometry.voxels import spread
 
@@ -21,9 +22,8 @@ class UprightBox:
     @classmethod
     def around(cls, points: Floats) -> Self:
         """The box with the smallest footprint that holds (N, 3) points."""
-        yaw = _tightest_yaw(np.ascontiguousarray(points[spread(len(points), 1500)], np.float32))
-        local = move(rigid(about_z(-yaw)), points).T
-        low, high = np.array([c.min() for c in local], float), np.array([c.max() for c in local], float)
+        yaw = _tightest_yaw(np.ascontiguousarray(points[spread(len(points), 700)], np.float32))
+        low, high = bounds(move(rigid(about_z(-yaw)), points))
         return cls(about_z(yaw) @ (low + high) / 2, high - low, yaw)
 
     @property
@@ -49,11 +49,19 @@ class UprightBox:
         return np.abs(local) - (self.size / 2).astype(np.float32)
 
     def holds(self, points: Floats, margin_m: float = 0.0, margin_z_m: float | None = None) -> Mask:
-        x, y, z = self.outside(points).T
-        held: Mask = (
-            (x <= margin_m) & (y <= margin_m) & (z <= (margin_m if margin_z_m is None else margin_z_m))
-        )
-        return held
+        """(N,) which points lie in the box, once it is grown by the margins."""
+        reach = self.size / 2 + (margin_m, margin_m, margin_m if margin_z_m is None else margin_z_m)
+        return _holds(np.ascontiguousarray(points, np.float32), self.center, reach, float(self.yaw_rad))
+
+
+@kernel
+def _holds(points: Floats, center: Floats, reach: Floats, yaw: float) -> Mask:
+    held = np.empty(len(points), np.bool_)
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    for i in range(len(points)):
+        x, y, z = points[i, 0] - center[0], points[i, 1] - center[1], points[i, 2] - center[2]
+        held[i] = (abs(cos * x + sin * y) <= reach[0]) & (abs(cos * y - sin * x) <= reach[1]) & (abs(z) <= reach[2])
+    return held
 
 
 @kernel

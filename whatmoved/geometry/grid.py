@@ -1,11 +1,12 @@
 """A uniform grid over points, for finding neighbours from Python and from inside other kernels."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints
-from whatmoved.compiled import kernel
+from whatmoved.compiled import inner, kernel
 
 _MOST_CELLS = 12_000_000  # 48 MB of offsets; a larger space gets larger cells
 
@@ -24,8 +25,9 @@ class Grid(NamedTuple):
 def build_grid(points: Floats, cell_m: float) -> Grid:
     points = np.ascontiguousarray(points, np.float32)
     low, high = bounds(points)
-    cell_m = max(cell_m, float(np.prod(high - low + cell_m) / _MOST_CELLS) ** (1 / 3))
-    nx, ny, nz = (int(span / cell_m) + 2 for span in high - low)
+    spans = (high - low).tolist()
+    cell_m = max(cell_m, (math.prod(span + cell_m for span in spans) / _MOST_CELLS) ** (1 / 3))
+    nx, ny, nz = (int(span / cell_m) + 2 for span in spans)
     corner = (float(low[0]), float(low[1]), float(low[2]))
     starts = np.zeros(nx * ny * nz + 1, np.int32)
     grid = Grid(
@@ -36,15 +38,27 @@ def build_grid(points: Floats, cell_m: float) -> Grid:
 
 
 def bounds(points: Floats) -> tuple[Floats, Floats]:
-    """The lowest and highest (3,) corner; column by column, which numpy does ten times as fast."""
+    """The lowest and highest (3,) corner of (N, 3) points."""
     if not len(points):
         return np.zeros(3), np.zeros(3)
-    return np.array([c.min() for c in points.T], float), np.array([c.max() for c in points.T], float)
+    corners = _bounds(np.ascontiguousarray(points, np.float32))
+    return corners[0], corners[1]
 
 
 def nearest(grid: Grid, queries: Floats, radius_m: float) -> tuple[Ints, Floats]:
     """For (N, 3) queries, the row of the nearest point within the radius, or -1, and its distance."""
     return _nearest(grid, np.ascontiguousarray(queries, np.float32), float(radius_m))
+
+
+@kernel
+def _bounds(points: Floats) -> Floats:
+    corners = np.empty((2, 3))
+    for k in range(3):
+        low = high = points[0, k]
+        for i in range(len(points)):
+            low, high = min(low, points[i, k]), max(high, points[i, k])
+        corners[0, k], corners[1, k] = low, high
+    return corners
 
 
 @kernel
@@ -69,7 +83,7 @@ def _fill(grid: Grid, points: Floats) -> None:
             grid.points[slot, k] = points[i, k]
 
 
-@kernel
+@inner
 def cell_range(value: float, radius: float, corner: float, cells_per_m: float, count: int) -> tuple[int, int]:
     """The cells along one axis that lie within the radius, as a half-open range that may be empty."""
     first = min(max((value - radius - corner) * cells_per_m, 0.0), count)
@@ -77,7 +91,7 @@ def cell_range(value: float, radius: float, corner: float, cells_per_m: float, c
     return int(first), int(last)
 
 
-@kernel
+@inner
 def gather(grid: Grid, x: float, y: float, z: float, radius: float, slots: Ints) -> int:
     """Write the grid slots of the points within the radius into `slots`, and return how many."""
     points, starts = grid.points, grid.starts
@@ -95,7 +109,7 @@ def gather(grid: Grid, x: float, y: float, z: float, radius: float, slots: Ints)
     return count
 
 
-@kernel
+@inner
 def closest(grid: Grid, x: float, y: float, z: float, radius: float) -> tuple[int, float]:
     """The row of the nearest point within the radius, or -1, and its squared distance."""
     points, starts = grid.points, grid.starts

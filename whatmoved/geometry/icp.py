@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints
-from whatmoved.compiled import kernel
+from whatmoved.compiled import inner, kernel
 from whatmoved.geometry.grid import Grid, build_grid, closest
 
 # Which of the turns about x, y and z, and the shifts along them, may change.
@@ -90,7 +90,7 @@ def _icp(
     return pose
 
 
-@kernel
+@inner
 def _step(system: Floats, free: Floats, pivot: Floats, pose: Floats) -> None:
     """Solve the (6, 7) normal equations by elimination, and apply the small motion to `pose`."""
     for a in range(6):

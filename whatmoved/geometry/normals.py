@@ -5,12 +5,14 @@ import math
 import numpy as np
 
 from whatmoved.arrays import Floats
-from whatmoved.compiled import kernel
+from whatmoved.compiled import inner, kernel
 from whatmoved.geometry.grid import Grid, gather
 
 _ENOUGH = 8  # neighbours for a stable plane; with fewer, the radius grows
 _GROWTH = 1.6
 _TRIES = 3
+_FLAT_M = 0.009  # scatter under which a plane is plain enough to lend to the points beside it
+_LENDING_M = 0.045
 
 
 def fit_normals(grid: Grid, radius_m: float) -> tuple[Floats, Floats, Floats]:
@@ -26,8 +28,14 @@ def _fit(grid: Grid, first_radius: float) -> tuple[Floats, Floats, Floats]:
     scatter = np.empty(len(points), np.float32)
     spacing = np.empty(len(points), np.float32)
     slots = np.empty(256, np.int32)
+    lender = -1
     for i in range(len(points)):
         x, y, z = points[i, 0], points[i, 1], points[i, 2]
+        if lender >= 0 and (x - points[lender, 0]) ** 2 + (y - points[lender, 1]) ** 2 + (z - points[lender, 2]) ** 2 < _LENDING_M**2:
+            for k in range(3):
+                normals[i, k] = normals[lender, k]
+            scatter[i], spacing[i] = scatter[lender], spacing[lender]
+            continue
         radius, count = first_radius / _GROWTH, 0
         for _ in range(_TRIES):
             radius *= _GROWTH
@@ -48,10 +56,11 @@ def _fit(grid: Grid, first_radius: float) -> tuple[Floats, Floats, Floats]:
         )  # fmt: skip
         scatter[i] = math.sqrt(max(least * w, 0.0)) if count > 4 else radius
         spacing[i] = radius * math.sqrt(math.pi * w)
+        lender = i if scatter[i] < _FLAT_M and count >= 2 * _ENOUGH - 4 else -1
     return normals, scatter, spacing
 
 
-@kernel
+@inner
 def _least_axis(
     xx: float, xy: float, xz: float, yy: float, yz: float, zz: float
 ) -> tuple[float, float, float, float]:

@@ -14,6 +14,7 @@ from whatmoved.geometry.transforms import move, turn
 
 _LEAST_POINTS = 60  # about 20 by 20 cm
 _THICKNESS_M = 0.025  # either side of the plane: depth noise and a little drift
+_PASSED_M = 0.032  # growing from a point this near one already grown from would find little new
 _PARALLEL = math.cos(math.radians(25))
 
 
@@ -50,6 +51,7 @@ def find_patches(cloud: Cloud) -> Patches:
 def _grow(grid: Grid, points: Floats, normals: Floats, spacing: Floats, seeds: Ints) -> tuple[Ints, Floats]:
     of_point = np.full(len(points), -1, np.int32)
     tried = np.zeros(len(points), np.bool_)
+    passed = np.zeros(len(points), np.bool_)
     planes = np.empty((len(points) // _LEAST_POINTS + 1, 7))  # centre, normal, size
     queue = np.empty(len(points), np.int32)
     slots = np.empty(256, np.int32)
@@ -74,8 +76,12 @@ def _grow(grid: Grid, points: Floats, normals: Floats, spacing: Floats, seeds: I
             sx, sy, sz = sx + along * normals[i, 0], sy + along * normals[i, 1], sz + along * normals[i, 2]
             length = math.sqrt(sx * sx + sy * sy + sz * sz)
             nx, ny, nz = sx / length, sy / length, sz / length
-            for k in range(gather(grid, x, y, z, min(max(0.05, 2.0 * spacing[i]), 0.12), slots)):
+            if passed[i]:
+                continue
+            for k in range(gather(grid, x, y, z, min(max(0.055, 2.0 * spacing[i]), 0.12), slots)):
                 j = grid.index[slots[k]]
+                gap = (points[j, 0] - x) ** 2 + (points[j, 1] - y) ** 2 + (points[j, 2] - z) ** 2
+                passed[j] |= gap < _PASSED_M**2
                 if of_point[j] >= 0:
                     continue
                 off = (points[j, 0] - cx) * nx + (points[j, 1] - cy) * ny + (points[j, 2] - cz) * nz
@@ -84,7 +90,7 @@ def _grow(grid: Grid, points: Floats, normals: Floats, spacing: Floats, seeds: I
                     tail += 1
         if count < _LEAST_POINTS:
             for k in range(tail):
-                of_point[queue[k]] = -1
+                of_point[queue[k]], passed[queue[k]] = -1, False
             continue
         for k, value in enumerate((cx, cy, cz, nx, ny, nz, float(tail))):
             planes[patch, k] = value

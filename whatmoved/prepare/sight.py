@@ -47,14 +47,14 @@ class Sight:
         surfels, normals = voxels.mean(cloud.points)[: len(first)], cloud.normals.take(first, axis=0)
         eyes = _place_eyes(surfels, surface[first])
         radii = np.clip(0.8 * cloud.spacing[first], 0.55 * _SURFEL_M, 0.06).astype(np.float32)
-        return cls(eyes, _render(eyes, surfels, radii), first, surfels, normals, np.eye(4))
+        return cls(eyes, _render(eyes, surfels.T.copy(), radii), first, surfels, normals, np.eye(4))
 
     def moved(self, transform: Floats) -> Self:
         return replace(self, to_own_frame=self.to_own_frame @ inverse(transform))
 
     def emptiness(self, points: Floats) -> Floats:
         """For (N, 3) points, from 0 where the scan never looked to 1 where it surely saw empty space."""
-        return _emptiness(self.eyes, self.images, self.surfels, self.normals, move(self.to_own_frame, points))
+        return _emptiness(self.eyes, self.images, self.surfels, self.normals, move(self.to_own_frame, points).T.copy())
 
 
 def _place_eyes(surfels: Floats, surface: Bytes) -> Floats:
@@ -82,45 +82,63 @@ def _place_eyes(surfels: Floats, surface: Bytes) -> Floats:
 
 
 @kernel
-def _project(x: float, y: float, z: float) -> tuple[float, float, float, float]:
-    """A direction's column and row, its length, and its length seen from above."""
-    flat = math.sqrt(x * x + y * y) + 1e-6
-    length = math.sqrt(x * x + y * y + z * z) + 1e-5
-    ratio = (abs(y) - abs(x)) / (abs(y) + abs(x) + 1e-9)
-    angle = math.pi / 4 + ratio * (0.9817 - 0.1963 * ratio * ratio)  # arctangent, to half a pixel
-    angle = math.copysign(math.pi / 2 - math.copysign(math.pi / 2 - angle, x), y)
-    return (angle / math.tau + 0.5) * (_COLUMNS - 1e-3), (z / length + 1) / 2 * _ROWS, length, flat
+def _project(points: Floats, eye: Floats, pixels: Floats) -> None:
+    """Fill (4, N) `pixels` with the column, row, distance and level distance of (3, N) points.
+
+    The loop has no branches and works in float32, so that the compiler can do eight points at a time.
+    """
+    f32 = np.float32
+    for i in range(points.shape[1]):
+        x, y, z = points[0, i] - eye[0], points[1, i] - eye[1], points[2, i] - eye[2]
+        length = np.sqrt(x * x + y * y + z * z) + f32(1e-5)
+        ratio = (abs(y) - abs(x)) / (abs(y) + abs(x) + f32(1e-9))
+        turn = f32(0.125) - ratio * (f32(0.15624) - f32(0.03124) * ratio * ratio)  # arctangent, to half a pixel
+        turn = np.copysign(f32(0.25) - np.copysign(turn, x), y)
+        pixels[0, i] = (turn + f32(0.5)) * f32(_COLUMNS - 0.01)
+        pixels[1, i] = (z / length + f32(1)) * f32(_ROWS / 2)
+        pixels[2, i] = length
+        pixels[3, i] = np.sqrt(x * x + y * y) + f32(1e-6)
 
 
 @kernel
 def _render(eyes: Floats, surfels: Floats, radii: Floats) -> Ints:
+    f32 = np.float32
     images = np.full((len(eyes), _ROWS, _COLUMNS), _EMPTY, np.int32)
+    pixels = np.empty((4, len(radii)), np.float32)
+    splats = np.empty((5, len(radii)), np.uint32)  # left, right, bottom, top, value
     for view in range(len(eyes)):
+        _project(surfels, eyes[view], pixels)
+        for i in range(len(radii)):
+            column, row, length, flat = pixels[0, i], pixels[1, i], pixels[2, i], pixels[3, i]
+            wide = min(radii[i] / flat * f32(_COLUMNS / math.tau), f32(20))
+            high = radii[i] * flat / (length * length) * f32(_ROWS / 2)
+            splats[0, i] = np.int32(max(column - wide, f32(0)))
+            splats[1, i] = np.int32(min(column + wide + f32(1), f32(_COLUMNS)))
+            splats[2, i] = np.int32(max(row - high, f32(0)))
+            splats[3, i] = np.int32(min(row + high + f32(1), f32(_ROWS))) * (length > f32(0.2))
+            splats[4, i] = np.int32(min(length * f32(1 / _DEPTH_STEP_M), f32(1022))) << _INDEX_BITS | i
         image = images[view]
-        for i in range(len(surfels)):
-            column, row, length, flat = _project(
-                surfels[i, 0] - eyes[view, 0], surfels[i, 1] - eyes[view, 1], surfels[i, 2] - eyes[view, 2]
-            )
-            if length < 0.2:
-                continue
-            wide = min(radii[i] / flat * (_COLUMNS / math.tau), 20.0)
-            high = radii[i] * flat / (length * length) * (_ROWS / 2)
-            packed = np.int32(min(int(length / _DEPTH_STEP_M), 1022) << _INDEX_BITS | i)
-            left, right = np.uint32(max(column - wide, 0)), np.uint32(min(column + wide + 1, _COLUMNS))
-            for r in range(np.uint32(max(row - high, 0)), np.uint32(min(row + high + 1, _ROWS))):
-                for c in range(left, right):
-                    image[r, c] = min(image[r, c], packed)
+        for i in range(len(radii)):
+            value = np.int32(splats[4, i])
+            for r in range(splats[2, i], splats[3, i]):
+                column = splats[0, i]
+                while True:  # a counted loop would be vectorised, which is slower for three pixels
+                    image[r, column] = min(image[r, column], value)
+                    column = np.uint32(column + 1)
+                    if column >= splats[1, i]:
+                        break
     return images
 
 
 @kernel
 def _emptiness(eyes: Floats, images: Ints, surfels: Floats, normals: Floats, points: Floats) -> Floats:
-    through = np.zeros(len(points), np.float32)
-    unblocked = np.zeros(len(points), np.float32)
+    count = points.shape[1]
+    through, unblocked = np.zeros(count, np.float32), np.zeros(count, np.float32)
+    pixels = np.empty((4, count), np.float32)
     for view in range(len(eyes)):
-        for i in range(len(points)):
-            x, y, z = points[i, 0] - eyes[view, 0], points[i, 1] - eyes[view, 1], points[i, 2] - eyes[view, 2]
-            column, row, length, _ = _project(x, y, z)
+        _project(points, eyes[view], pixels)
+        for i in range(count):
+            column, row, length = pixels[0, i], pixels[1, i], pixels[2, i]
             packed = images[view, min(int(row), _ROWS - 1), min(max(int(column), 0), _COLUMNS - 1)]
             if packed == _EMPTY:
                 unblocked[i] += 1
@@ -130,12 +148,12 @@ def _emptiness(eyes: Floats, images: Ints, surfels: Floats, normals: Floats, poi
                 j = packed & ((1 << _INDEX_BITS) - 1)
                 point_side = eye_side = 0.0
                 for k in range(3):
-                    point_side += (points[i, k] - surfels[j, k]) * normals[j, k]
+                    point_side += (points[k, i] - surfels[j, k]) * normals[j, k]
                     eye_side += (eyes[view, k] - surfels[j, k]) * normals[j, k]
                 beyond = point_side * math.copysign(1.0, eye_side) - _CLEARANCE_M
             if beyond > 0:
                 through[i] += 1
                 unblocked[i] += 1
-    for i in range(len(points)):
+    for i in range(count):
         through[i] /= unblocked[i] + 1.5  # so that one or two lucky rays are not enough
     return through
