@@ -61,7 +61,7 @@ def _account_for(side: Side, lump: Traits, *, is_before: bool) -> list[Finding]:
             Finding("removed" if is_before else "added", *place(each), _confidence(lump))
             for each in sightings
         ]
-    if _is_moving_part(lump):
+    if _is_moving_part(side, lump):
         hinge = Sighting(lump.contacts[:0], lump.box)
         pair = (lump.sighting, hinge) if is_before else (hinge, lump.sighting)
         return [Finding("altered", *pair, 0.7 * _confidence(lump))]
@@ -89,15 +89,16 @@ def _is_object(side: Side, lump: Traits) -> bool:
     return lump.emptiness > 0.8 and lump.attached == 0 and np.mean(side.contrast[rows] > 2.5) > 0.7
 
 
-def _is_moving_part(lump: Traits) -> bool:
-    """A door, lid or drawer: plainly out of place, yet joined to something that stayed."""
-    return (
-        lump.gone >= 100
-        and lump.gone_share > 0.8
-        and lump.emptiness > 0.85
-        and 0.05 < lump.attached < 0.2
-        and lump.thickness_m < 0.02
-    )
+def _is_moving_part(side: Side, lump: Traits) -> bool:
+    """A door or lid: plainly out of place, and joined along one edge to something that stayed.
+
+    The far side of something that stayed is joined along several.
+    """
+    plain = lump.gone >= 100 and lump.gone_share > 0.8 and lump.emptiness > 0.88 and lump.thickness_m < 0.02
+    if not plain or not 0.03 < lump.attached < 0.2:
+        return False
+    hinge = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(side.at(lump.contacts).T, bias=True))))
+    return bool(hinge[1] < 0.03 < hinge[2] and np.sort(lump.box.size)[1] > 0.2)
 
 
 def _is_unseen_object(lump: Traits) -> bool:
@@ -111,7 +112,7 @@ def _reshaped(before: Side, old: Traits, after: Side, new: Traits) -> bool:
     if not plain and (min(old.gone, new.gone) < 20 or min(old.emptiness, new.emptiness) < 0.6):
         return False
     if not plain and not any(
-        _is_object(side, lump) or _is_moving_part(lump) for side, lump in ((before, old), (after, new))
+        _is_object(side, lump) or _is_moving_part(side, lump) for side, lump in ((before, old), (after, new))
     ):
         return False
     overlap = max(

@@ -221,7 +221,7 @@ def _is_object(grown: Grown, old: Traits, new: Traits) -> bool:
         return False
     if apart and is_panel(grown.box) and any(t.attached > 0.05 and t.emptiness < 0.75 for t in both):
         return False
-    if not apart and max(t.attached for t in both) > 0.08 and min(t.hit_share for t in tallies) < 0.45:
+    if not apart and max(t.attached for t in both) > 0.12 and min(t.hit_share for t in tallies) < 0.45:
         return False
     if max(t.attached for t in both) > 0.2 and any(t.hit_share < 0.5 or t.whole_share < 0.8 for t in tallies):
         return False
