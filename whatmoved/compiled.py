@@ -58,7 +58,9 @@ def _compile(function: _Function, **options: bool) -> _Function:
     try:
         # Not all of fastmath: the kernels rely on infinities.
         fast = {"contract", "arcp", "nsz", "reassoc"}
-        compiler = numba.njit(cache=True, error_model="numpy", fastmath=fast, no_cfunc_wrapper=True, **options)
+        compiler = numba.njit(
+            cache=True, error_model="numpy", fastmath=fast, no_cfunc_wrapper=True, **options
+        )
         return cast(_Function, compiler(function))
     finally:
         config.CACHE_DIR = chosen

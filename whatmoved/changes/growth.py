@@ -63,6 +63,7 @@ class _Nearby:
     clashes: Mask
     loose: Mask
     vacated: Mask
+    gone: Mask
     telling: Mask  # hits that staying put cannot explain
     patch: Ints  # numbered apart for the two visits; 0 for none
 
@@ -79,7 +80,7 @@ def grow(source: Shape, target: Shape, motion: Floats) -> Grown | None:
         if region.holds(nearby.points[core], _SEARCH_M - GAP_M).all():
             break
         region = box
-    members, left_over = _extend(nearby, box)
+    members, left_over = _extend(nearby, box, source.base > 0 or target.base > 0)
     faces = _faces(nearby, members)
     if np.count_nonzero(members & nearby.vacated) > _PLAINLY_MOVED:
         faces &= nearby.loose  # what stayed is then a neighbour that happens to be flush with it
@@ -105,6 +106,7 @@ def _look_around(source: Shape, target: Shape, motion: Floats, region: UprightBo
     ):
         side, is_after = shape.side, shape is target
         rows = side.movable_rows[place.holds(side.movable_points, _SEARCH_M, _COLUMN_M)]
+        rows = rows[side.points[rows, 2] > shape.base] if shape.base > 0 else rows
         landing = land(side, other, rows, onward)
         loose, vacated = ~side.stays[rows], side.vacated[rows]
         telling = vacated | other.vacated[landing.match] | (loose & ~other.stays[landing.match])
@@ -112,7 +114,7 @@ def _look_around(source: Shape, target: Shape, motion: Floats, region: UprightBo
         patch = side.room.patches.of_point[rows]
         columns.append((
             rows, np.full(len(rows), is_after), move(home, side.at(rows)), np.isin(rows, shape.rows, kind="table"),
-            hits, landing.clashes, loose, vacated, hits & telling, np.where(patch < 0, 0, 2 * patch + 1 + is_after),
+            hits, landing.clashes, loose, vacated, side.gone[rows], hits & telling, np.where(patch < 0, 0, 2 * patch + 1 + is_after),
         ))  # fmt: skip
     return _Nearby(*(np.concatenate(column) for column in zip(*columns, strict=True)))
 
@@ -134,7 +136,7 @@ def _core(nearby: _Nearby) -> Mask | None:
     return core if core.any() else None
 
 
-def _extend(nearby: _Nearby, box: UprightBox) -> tuple[Mask, Mask]:
+def _extend(nearby: _Nearby, box: UprightBox, on_furniture: bool) -> tuple[Mask, Mask]:
     """The object's points, with any parts that only one scan saw; and the loose points left beside it."""
     beyond = box.outside(nearby.points)
     sideways = np.maximum(beyond[:, 0], beyond[:, 1])
@@ -154,8 +156,12 @@ def _extend(nearby: _Nearby, box: UprightBox) -> tuple[Mask, Mask]:
                 continue
             if nearby.clashes[part].mean() > 0.2:
                 left_over[part] = nearby.clashes[part]
-            elif nearby.vacated[part].mean() > 0.4 or sideways[part].max() < 0.1:
-                members[part] = True
+            else:
+                # An unseen part of the table under an object touches it too, and would drag its centre away.
+                hangs_below = nearby.points[part, 2].max() < box.bottom + GAP_M and on_furniture
+                members[part] = not hangs_below and (
+                    nearby.gone[part].mean() > 0.5 or sideways[part].max() < 0.1
+                )
     return members, left_over
 
 

@@ -115,6 +115,11 @@ def _gone_share(side: Side, instance: Instance) -> float:
     return float(side.gone[instance.rows].mean())
 
 
+def _surely_gone(side: Side, instance: Instance) -> float:
+    """The same share by a stricter test, for an object still in its place: its far side must not count."""
+    return float(np.mean(side.gone[instance.rows] & (side.emptiness[instance.rows] > 0.85)))
+
+
 def _stayed(before: Side, after: Side, fit: _Fit) -> bool:
     gone = _gone_share(before, fit.old), _gone_share(after, fit.new)
     needed = (0.1, 0.5) if fit.old.is_called(fit.new) else (0.4, 0.8)
@@ -126,7 +131,7 @@ def _could_move(before: Side, after: Side, old: Instance, new: Instance) -> bool
         # An object whose old place was not covered may still be there, and this one its twin.
         left, arrived = (_is_out_of_place(side, each) for side, each in ((before, old), (after, new)))
         if _overlap(old, new):
-            return min(_gone_share(before, old), _gone_share(after, new)) > _OUT_OF_PLACE / 2
+            return min(_surely_gone(before, old), _surely_gone(after, new)) > _OUT_OF_PLACE / 2
         return left and arrived
     alike = np.abs(np.sort(old.box.size) - np.sort(new.box.size)).max() < 0.1
     return bool(alike) and min(_gone_share(before, old), _gone_share(after, new)) > 0.1
@@ -179,7 +184,7 @@ def _moved(fit: _Fit) -> bool:
 
 
 def _reshaped(before: Side, after: Side, fit: _Fit) -> bool:
-    return max(_gone_share(before, fit.old), _gone_share(after, fit.new)) > 0.15
+    return max(_surely_gone(before, fit.old), _surely_gone(after, fit.new)) > 0.15
 
 
 def _paired(before: Side, after: Side, fit: _Fit, *, altered: bool) -> Finding:

@@ -71,8 +71,16 @@ def _account_for(side: Side, lump: Traits, *, is_before: bool) -> list[Finding]:
 
 
 def _is_object(side: Side, lump: Traits) -> bool:
-    if lump.spacing_m > _SPARSE_M or lump.is_stick:
+    if lump.spacing_m > _SPARSE_M:
         return False
+    if lump.is_stick:  # a lamp or a coat rack, not a leg
+        return (
+            lump.supported
+            and lump.box.size[2] > 0.9
+            and lump.gone >= 80
+            and lump.gone_share > 0.7
+            and lump.attached == 0
+        )
     solid = not lump.is_sheet
     if not lump.supported:  # on a wall, or with its base hidden
         return (
@@ -80,7 +88,7 @@ def _is_object(side: Side, lump: Traits) -> bool:
         )
     if lump.gone >= 150 and lump.gone_share > 0.6 and lump.emptiness > 0.7 and lump.thickness_m > 0.025:
         return lump.attached < 0.22
-    if lump.gone >= 400 and lump.gone_share > 0.35 and lump.thickness_m > 0.04 and lump.attached < 0.03:
+    if lump.gone >= 300 and lump.gone_share > 0.33 and lump.thickness_m > 0.04 and lump.attached < 0.05:
         return True
     if lump.gone >= 20 and lump.emptiness > 0.7 and (solid or (lump.gone >= 100 and lump.emptiness > 0.88)):
         return lump.attached < 0.08

@@ -37,9 +37,10 @@ class Shape:
     bin_m: float
     low: Floats  # (3,) corners of `rows`
     high: Floats
+    base: float  # the height of the furniture that it stands on, or zero
 
     @classmethod
-    def of(cls, side: Side, rows: Ints, surroundings: Ints) -> "Shape":
+    def of(cls, side: Side, rows: Ints, surroundings: Ints, base: float = 0.0) -> "Shape":
         low, high = bounds(side.at(rows))
         bin_m = float(np.clip(np.linalg.norm((high - low)[:2]) / 16, 0.04, 0.12))
         # A panel slid along itself is out of place only at one end, but all of it must find a new place.
@@ -50,7 +51,7 @@ class Shape:
         even = whole[voxelize(side.at(whole), 0.04).first]
         sparse = surroundings[voxelize(side.at(surroundings), bin_m).first]
         target = Target.of(side.points, side.normals, surroundings, 0.08)
-        return cls(side, rows, even[spread(len(even), 2 * _VOTERS)], target, sparse, bin_m, low, high)
+        return cls(side, rows, even[spread(len(even), 2 * _VOTERS)], target, sparse, bin_m, low, high, base)
 
     def on(self, side: Side) -> "Shape":
         """The same points, in a later state of their side."""

@@ -36,7 +36,7 @@ class _Proposal:
 def find_moves(before: Side, after: Side, pairs: list[tuple[Traits, Traits]]) -> list[Finding]:
     """The moves among pairs of an old and a new piece."""
     shapes = {
-        piece: Shape.of(side, piece.rows, _surroundings(side, piece.rows))
+        piece: Shape.of(side, piece.rows, _surroundings(side, piece.rows), piece.base)
         for k, side in enumerate((before, after))
         for piece in dict.fromkeys(pair[k] for pair in pairs)
     }
@@ -190,7 +190,7 @@ def _fits(grown: Grown) -> bool:
     shares, fewest = sorted(t.hit_share for t in tallies), min(t.hits for t in tallies)
     whole = min(t.whole_share for t in tallies)
     # A face that only one scan saw lands in a hole, which can look like empty space.
-    allowed = 0.16 if whole > 0.9 and shares[0] > 0.45 else 0.07
+    allowed = 0.16 if whole > 0.9 and shares[0] > 0.45 else 0.12 if shares[0] > 0.7 and fewest > 300 else 0.07
     if fewest < 12 or shares[1] < 0.4 or shares[0] < 0.2 or grown.clash_share > allowed:
         return False
     return whole > 0.7 or (shares[1] > 0.6 and shares[0] > 0.45 and fewest > 100)
@@ -202,7 +202,8 @@ def _is_object(grown: Grown, old: Traits, new: Traits) -> bool:
         return False
     if max(t.spacing_m for t in both) > 0.045:
         return False
-    if min(t.attached for t in both) > 0.13 or max(t.attached for t in both) > 0.33:
+    plain = min(t.emptiness for t in both) > 0.78 and grown.clash_share < 0.03
+    if min(t.attached for t in both) > (0.2 if plain else 0.13) or max(t.attached for t in both) > 0.33:
         return False
     if all(
         t.gone < min(0.2 * tally.loose + 0.05 * len(tally.rows), 200)
@@ -224,6 +225,10 @@ def _is_object(grown: Grown, old: Traits, new: Traits) -> bool:
     if not apart and max(t.attached for t in both) > 0.12 and min(t.hit_share for t in tallies) < 0.45:
         return False
     if max(t.attached for t in both) > 0.2 and any(t.hit_share < 0.5 or t.whole_share < 0.8 for t in tallies):
+        return False
+    if is_panel(grown.box) and max(t.emptiness for t in both) < 0.75:
+        return False
+    if max(t.emptiness for t in both) < 0.75 and max(t.gone for t in both) < 100:
         return False
     if min(t.emptiness for t in both) < 0.7 and max(t.gone for t in both) < 60:
         return False

@@ -52,7 +52,11 @@ def swings(grown: Grown) -> bool:
     """Whether a panel's old and new places meet at one end, as those of a door do."""
     old, new = _ends(grown.box), _ends(grown.box.moved(grown.motion))
     opened = abs(math.remainder(yaw_of(grown.motion), math.pi)) > math.radians(20)
-    return opened and grown.box.size[2] > _LOWEST_DOOR_M and min(math.dist(a, b) for a in old for b in new) < _HINGE_M
+    return (
+        opened
+        and grown.box.size[2] > _LOWEST_DOOR_M
+        and min(math.dist(a, b) for a in old for b in new) < _HINGE_M
+    )
 
 
 def _ends(box: UprightBox) -> list[Floats]:

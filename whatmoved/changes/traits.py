@@ -14,6 +14,7 @@ from whatmoved.geometry.grid import build_grid, nearest
 
 _TOUCHING_M = 0.05
 _SHEET_M = 0.012
+_TABLE_TOP_M2 = 0.5  # larger than a seat
 _UNDERFOOT_M = 0.15  # legs and bases are often hidden, so a support may lie this far below what was seen
 
 
@@ -28,6 +29,7 @@ class Traits:
     attached: float  # share that touches something of the same colour that stayed, other than a support
     contacts: Ints  # the rows of what they touch
     supported: bool  # they stand on the floor or on a level surface that stayed
+    base: float  # the height of that surface, when it is plainly a table top or the like; else zero
     spacing_m: float
 
     @property
@@ -78,6 +80,8 @@ def measure(side: Side, rows: Ints, own: Ints | None = None) -> Traits:
         & (side.room.patches.of_point[near] >= 0)
     ]
     on_floor = side.room.has_floor and box.bottom < _UNDERFOOT_M
+    below = below[box.holds(side.at(below), 0.06, _UNDERFOOT_M)]
+    tops = below[side.room.patches.areas_m2[side.room.patches.of_point[below]] > _TABLE_TOP_M2]
     centred = (points - points.mean(axis=0)).astype(float)
     return Traits(
         sighting=Sighting(rows, box),
@@ -86,6 +90,7 @@ def measure(side: Side, rows: Ints, own: Ints | None = None) -> Traits:
         thickness_m=math.sqrt(max(np.linalg.eigvalsh(centred.T @ centred / len(rows))[0], 0)),
         attached=len(contacts) / len(rows),
         contacts=np.unique(contacts),
-        supported=on_floor or np.count_nonzero(box.holds(side.at(below), 0.06, _UNDERFOOT_M)) >= 8,
+        supported=on_floor or len(below) >= 8,
+        base=float(np.median(side.points[tops, 2])) if len(tops) >= 8 and not on_floor else 0.0,
         spacing_m=float(np.median(side.room.cloud.spacing[rows])),
     )

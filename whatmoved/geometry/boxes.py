@@ -60,7 +60,9 @@ def _holds(points: Floats, center: Floats, reach: Floats, yaw: float) -> Mask:
     cos, sin = math.cos(yaw), math.sin(yaw)
     for i in range(len(points)):
         x, y, z = points[i, 0] - center[0], points[i, 1] - center[1], points[i, 2] - center[2]
-        held[i] = (abs(cos * x + sin * y) <= reach[0]) & (abs(cos * y - sin * x) <= reach[1]) & (abs(z) <= reach[2])
+        held[i] = (
+            (abs(cos * x + sin * y) <= reach[0]) & (abs(cos * y - sin * x) <= reach[1]) & (abs(z) <= reach[2])
+        )
     return held
 
 

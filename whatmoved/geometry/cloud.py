@@ -45,12 +45,16 @@ class Cloud:
 
     def _discs(self) -> tuple[Ints, Floats]:
         """Each point and a ring around it in its own plane, and the row that each came from."""
-        reach = np.minimum(0.4 * self.spacing, 0.4 * min(1.5 * self.source_spacing_m, _WIDEST_FILL_M))[:, None]
+        reach = np.minimum(0.4 * self.spacing, 0.4 * min(1.5 * self.source_spacing_m, _WIDEST_FILL_M))[
+            :, None
+        ]
         across = np.cross(self.normals, np.eye(3)[np.abs(self.normals).argmin(axis=1)])
         across *= reach / np.linalg.norm(across, axis=1, keepdims=True)
         along = np.cross(self.normals, across)
         count = 3 if self.source_spacing_m < 2 * VOXEL_M else 7
-        ring = [self.points + np.cos(a) * across + np.sin(a) * along for a in np.arange(count) * 2 * np.pi / count]
+        ring = [
+            self.points + np.cos(a) * across + np.sin(a) * along for a in np.arange(count) * 2 * np.pi / count
+        ]
         return np.tile(np.arange(len(self)), count + 1), np.vstack([self.points, *ring])
 
     @classmethod

@@ -31,7 +31,11 @@ def _fit(grid: Grid, first_radius: float) -> tuple[Floats, Floats, Floats]:
     lender = -1
     for i in range(len(points)):
         x, y, z = points[i, 0], points[i, 1], points[i, 2]
-        if lender >= 0 and (x - points[lender, 0]) ** 2 + (y - points[lender, 1]) ** 2 + (z - points[lender, 2]) ** 2 < _LENDING_M**2:
+        if (
+            lender >= 0
+            and (x - points[lender, 0]) ** 2 + (y - points[lender, 1]) ** 2 + (z - points[lender, 2]) ** 2
+            < _LENDING_M**2
+        ):
             for k in range(3):
                 normals[i, k] = normals[lender, k]
             scatter[i], spacing[i] = scatter[lender], spacing[lender]

@@ -54,7 +54,9 @@ class Sight:
 
     def emptiness(self, points: Floats) -> Floats:
         """For (N, 3) points, from 0 where the scan never looked to 1 where it surely saw empty space."""
-        return _emptiness(self.eyes, self.images, self.surfels, self.normals, move(self.to_own_frame, points).T.copy())
+        return _emptiness(
+            self.eyes, self.images, self.surfels, self.normals, move(self.to_own_frame, points).T.copy()
+        )
 
 
 def _place_eyes(surfels: Floats, surface: Bytes) -> Floats:
@@ -92,7 +94,9 @@ def _project(points: Floats, eye: Floats, pixels: Floats) -> None:
         x, y, z = points[0, i] - eye[0], points[1, i] - eye[1], points[2, i] - eye[2]
         length = np.sqrt(x * x + y * y + z * z) + f32(1e-5)
         ratio = (abs(y) - abs(x)) / (abs(y) + abs(x) + f32(1e-9))
-        turn = f32(0.125) - ratio * (f32(0.15624) - f32(0.03124) * ratio * ratio)  # arctangent, to half a pixel
+        turn = f32(0.125) - ratio * (
+            f32(0.15624) - f32(0.03124) * ratio * ratio
+        )  # arctangent, to half a pixel
         turn = np.copysign(f32(0.25) - np.copysign(turn, x), y)
         pixels[0, i] = (turn + f32(0.5)) * f32(_COLUMNS - 0.01)
         pixels[1, i] = (z / length + f32(1)) * f32(_ROWS / 2)
