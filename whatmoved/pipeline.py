@@ -5,10 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from whatmoved.align import Aligned, align
+from whatmoved.align import align
 from whatmoved.changes import as_unchanged, find_changes
 from whatmoved.compiled import in_parallel
-from whatmoved.errors import AlignmentError
 from whatmoved.inputs import FilePath, ScanSource, as_scan
 from whatmoved.prepare import Room, prepare_room
 from whatmoved.report import Analysis, report

@@ -15,6 +15,7 @@ from whatmoved.geometry.grid import nearest
 from whatmoved.prepare import Room
 from whatmoved.scene import Surface
 
+UNLIKE = 2.5  # tints this far apart are different colours in any light
 EMPTY = 0.5  # emptiness from which a space counts as looked through
 SURELY_EMPTY = 0.7
 CLEAR_M = 0.06  # nearer than this to the other scan may be the far side of a board, seen only once

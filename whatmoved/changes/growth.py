@@ -29,14 +29,6 @@ class Tally(NamedTuple):
     left_over: int  # points that touch it and are out of place too, but did not move with it
     loose: int  # its points that the other scan does not repeat in place
 
-    @property
-    def hit_share(self) -> float:
-        return self.hits / max(len(self.rows), 1)
-
-    @property
-    def whole_share(self) -> float:
-        return self.loose / max(self.loose + self.left_over, 1)
-
 
 @dataclass(frozen=True, eq=False)
 class Grown:
@@ -44,6 +36,20 @@ class Grown:
     box: UprightBox  # at the old place
     before: Tally
     after: Tally
+
+    @property
+    def hits(self) -> int:
+        return min(self.before.hits, self.after.hits)
+
+    @property
+    def hit_shares(self) -> list[float]:
+        """How much of each view lands on the other, the smaller share first."""
+        return sorted(tally.hits / max(len(tally.rows), 1) for tally in (self.before, self.after))
+
+    @property
+    def whole_share(self) -> float:
+        """How much of what is out of place here the motion explains, in the visit where that is less."""
+        return min(tally.loose / max(tally.loose + tally.left_over, 1) for tally in (self.before, self.after))
 
     @property
     def clash_share(self) -> float:

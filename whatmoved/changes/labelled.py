@@ -8,7 +8,7 @@ import numpy as np
 
 from whatmoved.arrays import Floats
 from whatmoved.changes.evidence import Side
-from whatmoved.changes.finding import Finding, Sighting
+from whatmoved.changes.finding import Finding, Kind, Sighting
 from whatmoved.changes.instances import Instance, instances
 from whatmoved.changes.landing import land
 from whatmoved.changes.motions import Shape, is_noticeable, least_turn, polish, propose
@@ -20,6 +20,7 @@ from whatmoved.geometry.voxels import spread
 from whatmoved.prepare import Room
 
 _PROBES = 300
+_ON_THE_SPOT_M = 0.06
 _OUT_OF_PLACE = 0.04  # share of an object that must be gone before its pose is questioned
 
 
@@ -92,7 +93,9 @@ def _account(before: Side, after: Side, old: list[Instance], new: list[Instance]
     settle([fit for fit in in_place if _stayed(before, after, fit)])
     pairs = [(a, b) for a, b in product(old, new) if not {a, b} & taken and _could_move(before, after, a, b)]
     fits = [
-        fit for fit in in_parallel(lambda pair: _best_fit(before, after, *pair), pairs) if fit and _moved(fit)
+        fit
+        for fit in in_parallel(lambda pair: _best_fit(before, after, *pair), pairs)
+        if fit and _moved(before, after, fit)
     ]
     settle(
         sorted(fits, key=lambda fit: -fit.score - 0.3 * fit.old.is_called(fit.new) + 0.05 * _distance(fit))
@@ -131,7 +134,7 @@ def _could_move(before: Side, after: Side, old: Instance, new: Instance) -> bool
         # An object whose old place was not covered may still be there, and this one its twin.
         left, arrived = (_is_out_of_place(side, each) for side, each in ((before, old), (after, new)))
         if _overlap(old, new):
-            return min(_surely_gone(before, old), _surely_gone(after, new)) > _OUT_OF_PLACE / 2
+            return min(_gone_share(before, old), _gone_share(after, new)) > _OUT_OF_PLACE / 2
         return left and arrived
     alike = np.abs(np.sort(old.box.size) - np.sort(new.box.size)).max() < 0.1
     return bool(alike) and min(_gone_share(before, old), _gone_share(after, new)) > 0.1
@@ -168,7 +171,7 @@ def _best_fit(before: Side, after: Side, old: Instance, new: Instance) -> _Fit |
     ]
     return max(
         fits,
-        key=lambda fit: fit.score - 0.05 * abs(yaw_of(fit.motion)) - 0.1 * (_distance(fit) > 0.06),
+        key=lambda fit: fit.score - 0.05 * abs(yaw_of(fit.motion)) - 0.1 * (_distance(fit) > _ON_THE_SPOT_M),
         default=None,
     )
 
@@ -177,7 +180,10 @@ def _distance(fit: _Fit) -> float:
     return math.dist(fit.old.box.center, move_point(fit.motion, fit.old.box.center))
 
 
-def _moved(fit: _Fit) -> bool:
+def _moved(before: Side, after: Side, fit: _Fit) -> bool:
+    in_place = _distance(fit) < _ON_THE_SPOT_M
+    if in_place and min(_surely_gone(before, fit.old), _surely_gone(after, fit.new)) < _OUT_OF_PLACE / 2:
+        return False  # a round thing seen from two sides fits itself best when turned
     if not fit.old.is_called(fit.new):  # two labellers may disagree, but then the shapes must not
         return fit.shares[0] > 0.6 and fit.shares[1] > 0.85 and fit.clashes < 0.03
     return fit.shares[1] > 0.35 and fit.clashes < 0.1
@@ -206,13 +212,13 @@ def _paired(before: Side, after: Side, fit: _Fit, *, altered: bool) -> Finding:
 
 
 def _unpaired(side: Side, instance: Instance, *, is_before: bool) -> Finding:
-    place = (instance.sighting, None) if is_before else (None, instance.sighting)
     loose = instance.rows[~side.stays[instance.rows]]
     emptiness = float(side.emptiness[loose].mean()) if len(loose) else 0.0
+    kind: Kind
     if len(loose) > 0.4 * len(instance.rows) and emptiness > 0.55:
-        return Finding(
-            "removed" if is_before else "added", *place, min(emptiness / 0.92, 0.99), label=instance.label
-        )
-    if len(loose) > 0.7 * len(instance.rows):
-        return Finding("unseen", *place, 1 - emptiness, label=instance.label)
-    return Finding("unchanged", *place, 0.5, label=instance.label)  # the other scan has it, unlabelled
+        kind, confidence = "removed" if is_before else "added", min(emptiness / 0.92, 0.99)
+    elif len(loose) > 0.7 * len(instance.rows):
+        kind, confidence = "unseen", 1 - emptiness
+    else:
+        kind, confidence = "unchanged", 0.5  # the other scan has it too, under no label or another's
+    return Finding.in_one(kind, instance.sighting, confidence, is_before, instance.label)

@@ -146,9 +146,7 @@ def least_turn(before: Side, after: Side, old: Ints, new: Ints, box: UprightBox,
 
 def is_noticeable(box: UprightBox, motion: Floats, tolerance_m: float) -> bool:
     """Whether a motion carries the box's farthest corner beyond the scans' own error."""
-    shift = math.dist(move_point(motion, box.center), box.center)
-    swing = abs(math.sin(yaw_of(motion) / 2)) * math.hypot(*box.size[:2])
-    return shift + swing >= _LEAST_SHIFT_M + tolerance_m
+    return box.farthest_shift(motion) >= _LEAST_SHIFT_M + tolerance_m
 
 
 def _rises(source: Shape, target: Shape) -> list[float]:

@@ -7,57 +7,55 @@ from itertools import product
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints
+from whatmoved.changes.credibility import LEAST_GONE, LEAST_HITS, confidence, is_credible
 from whatmoved.changes.evidence import Side
 from whatmoved.changes.finding import Finding, Sighting
 from whatmoved.changes.growth import Grown, grow
 from whatmoved.changes.landing import land
 from whatmoved.changes.motions import Shape, is_noticeable, least_turn, polish, propose
 from whatmoved.changes.panels import flipped, is_panel, swings, with_carried_faces
-from whatmoved.changes.traits import Traits, measure
+from whatmoved.changes.traits import UNDERFOOT_M, Traits, measure
 from whatmoved.compiled import in_parallel
-from whatmoved.geometry.boxes import UprightBox
-from whatmoved.geometry.grid import bounds
 from whatmoved.geometry.transforms import inverse, move_point, yaw_of
 
-DEBUG = False
-_MOST_PIECES = 24
-_LEAST_GONE = 6
+Pair = tuple[Traits, Traits]  # a piece of the before scan and one of the after scan
+
+_MOST_PIECES = 40  # of each scan; the work grows with the square
 _SURROUNDINGS_M = 0.25
+_MOST_MOTIONS = 4
+_SETTLED_M = 0.012  # polishing that shifts less than this changes nothing about which points belong
+_HOPELESS_CLASHES = 0.25  # no polishing will save such a fit
+_CLEAN_CLASHES = 0.03  # and no other motion need be tried after this one
 
 
 @dataclass(frozen=True, eq=False)
 class _Proposal:
     source: Shape
     target: Shape
-    motions: list[Floats]
+    motions: list[Floats]  # best first
     promise: float
 
 
-def find_moves(before: Side, after: Side, pairs: list[tuple[Traits, Traits]]) -> list[Finding]:
-    """The moves among pairs of an old and a new piece."""
-    shapes = {
-        piece: Shape.of(side, piece.rows, _surroundings(side, piece.rows), piece.base)
-        for k, side in enumerate((before, after))
-        for piece in dict.fromkeys(pair[k] for pair in pairs)
-    }
-    proposals = filter(None, in_parallel(lambda pair: _propose(shapes[pair[0]], shapes[pair[1]]), pairs))
-    findings = []
-    for proposal in sorted(proposals, key=lambda each: -each.promise):
-        source, target = proposal.source, proposal.target
-        if before.claimed[source.rows].mean() > 0.2 or after.claimed[target.rows].mean() > 0.2:
-            continue
-        move = _confirm(source.on(before), target.on(after), proposal.motions)
-        if move:
-            before, after = before.without([move.before]), after.without([move.after])
-            findings.append(move)
-    return findings
+@dataclass(frozen=True, eq=False)
+class _Match:
+    grown: Grown
+    old: Traits
+    new: Traits
+
+    @property
+    def merit(self) -> int:
+        return sum(len(tally.rows) - 6 * tally.clashes for tally in (self.grown.before, self.grown.after))
 
 
-def likely_pairs(old: list[Traits], new: list[Traits]) -> list[tuple[Traits, Traits]]:
-    return [pair for pair in product(_candidates(old), _candidates(new)) if _could_match(*pair)]
+def likely_pairs(old: list[Traits], new: list[Traits]) -> list[Pair]:
+    old, new = (
+        [p for p in pieces if p.gone >= LEAST_GONE and not p.is_sparse][:_MOST_PIECES]
+        for pieces in (old, new)
+    )
+    return [pair for pair in product(old, new) if _could_match(*pair)]
 
 
-def two_faced_pairs(old: list[Traits], new: list[Traits]) -> list[tuple[Traits, Traits]]:
+def two_faced_pairs(old: list[Traits], new: list[Traits]) -> list[Pair]:
     """Pairs to try again without colour: a screen seen once from the front and once from behind."""
     return [
         pair
@@ -67,8 +65,24 @@ def two_faced_pairs(old: list[Traits], new: list[Traits]) -> list[tuple[Traits, 
     ]
 
 
-def _candidates(pieces: list[Traits]) -> list[Traits]:
-    return [piece for piece in pieces if piece.gone >= _LEAST_GONE and piece.spacing_m < 0.05][:_MOST_PIECES]
+def find_moves(before: Side, after: Side, pairs: list[Pair]) -> list[Finding]:
+    """The objects that rigid motions explain, the most promising first; each point serves only one."""
+    shapes = {
+        piece: Shape.of(side, piece.rows, _surroundings(side, piece), piece.base)
+        for k, side in enumerate((before, after))
+        for piece in dict.fromkeys(pair[k] for pair in pairs)
+    }
+    proposals = filter(None, in_parallel(lambda pair: _propose(shapes[pair[0]], shapes[pair[1]]), pairs))
+    findings = []
+    for proposal in sorted(proposals, key=lambda each: -each.promise):
+        source, target = proposal.source.on(before), proposal.target.on(after)
+        if max(before.claimed[source.rows].mean(), after.claimed[target.rows].mean()) > 0.2:
+            continue
+        if match := _best_match(source, target, proposal.motions):
+            finding = _finding(before, after, match)
+            before, after = before.without([finding.before]), after.without([finding.after])
+            findings.append(finding)
+    return findings
 
 
 def _could_match(old: Traits, new: Traits) -> bool:
@@ -76,187 +90,91 @@ def _could_match(old: Traits, new: Traits) -> bool:
         return False
     if math.dist(old.box.center, new.box.center) < 0.3 + np.max(old.box.size + new.box.size) / 2:
         return True
-    # Far apart, neither can overlap the other's place, so each must look like something out of place.
+    # Far apart, neither can overlap the other's place, so each must look out of place by itself.
     return all(piece.gone >= 15 and (piece.attached < 0.15 or piece.gone > 150) for piece in (old, new))
 
 
-def _surroundings(side: Side, rows: Ints) -> Ints:
+def _surroundings(side: Side, piece: Traits) -> Ints:
     """A piece, and the points near it that only seem to stay: a short move leaves an object overlapping itself."""
-    low, high = bounds(side.at(rows))
-    margin = np.array([_SURROUNDINGS_M, _SURROUNDINGS_M, 0.05])
-    near = np.ones(len(side.movable_rows), bool)
-    for k, column in enumerate(side.movable_points.T):
-        near &= (column > low[k] - margin[k]) & (column < high[k] + margin[k])
-    return side.movable_rows[near]
+    return side.movable_rows[piece.box.holds(side.movable_points, _SURROUNDINGS_M, 0.05)]
 
 
 def _propose(source: Shape, target: Shape) -> _Proposal | None:
-    """The motions between two pieces that deserve a closer look."""
+    """The motions between two pieces that deserve a closer look, judged on samples."""
     scored = []
     for motion in propose(source, target):
-        hits, clashes = [], []
-        for shape, other, onward in ((source, target, motion), (target, source, inverse(motion))):
-            landing = land(shape.side, other.side, shape.sample, onward)
-            hits.append(float(landing.hits.mean()))
-            clashes.append(float(landing.clashes.mean()))
-        if DEBUG == 2:
-            print(
-                "   prop",
-                source.low.round(2),
-                len(source.rows),
-                target.low.round(2),
-                len(target.rows),
-                round(math.degrees(yaw_of(motion))),
-                np.round(hits + clashes, 2),
-            )
-        clean = max(hit - 2 * clash for hit, clash in zip(hits, clashes, strict=True))
-        if min(hits) > 0.1 and clean > 0.1:
-            scored.append((sum(hits) - 2 * sum(clashes) - 0.08 * abs(yaw_of(motion)), motion))
+        onward = land(source.side, target.side, source.sample, motion)
+        back = land(target.side, source.side, target.sample, inverse(motion))
+        hits = [float(each.hits.mean()) for each in (onward, back)]
+        nets = [hit - 2 * float(each.clashes.mean()) for hit, each in zip(hits, (onward, back), strict=True)]
+        if min(hits) > 0.1 and max(nets) > 0.1:
+            scored.append((sum(nets) - 0.08 * abs(yaw_of(motion)), motion))
     if not scored:
         return None
     scored.sort(key=lambda each: -each[0])
     best, motion = scored[0]
     center = (source.low + source.high) / 2
-    distance = math.dist(move_point(motion, center), center)
-    size = math.log(min(len(source.rows), len(target.rows)))
-    motions = [motion for score, motion in scored[:4] if score > best - 0.5]
-    return _Proposal(source, target, motions, best + 0.6 * size - 0.1 * min(distance, 3))
+    # Large before small, so that an object is not taken apart; near before far, so that twins do not cross.
+    size, distance = min(len(source.rows), len(target.rows)), math.dist(move_point(motion, center), center)
+    promise = best + 0.6 * math.log(size) - 0.1 * min(distance, 3)
+    return _Proposal(
+        source, target, [each for score, each in scored[:_MOST_MOTIONS] if score > best - 0.5], promise
+    )
 
 
-def _confirm(source: Shape, target: Shape, motions: list[Floats]) -> Finding | None:
-    best: tuple[int, Grown, Traits, Traits] | None = None
-    queue = list(motions)
+def _best_match(source: Shape, target: Shape, motions: list[Floats]) -> _Match | None:
+    best, queue = None, list(motions)
     while queue:
-        motion = queue.pop(0)
-        grown = grow(source, target, motion)
-        if grown is None or min(grown.before.hits, grown.after.hits) < 12 or grown.clash_share > 0.25:
+        match = _try(source, target, queue.pop(0))
+        if match is None:
             continue
-        grown = grow(
-            source,
-            target,
-            polish(source.side, target.side, grown.before.rows, grown.after.rows, grown.motion),
-        )
-        if grown is None or min(grown.before.loose, grown.after.loose) < 8:
-            continue
-        old, new = (
-            measure(side, tally.rows[~side.stays[tally.rows]], tally.rows)
-            for side, tally in ((source.side, grown.before), (target.side, grown.after))
-        )
-        if DEBUG:
-            print(
-                "  grown",
-                grown.box.center.round(2),
-                grown.box.size.round(2),
-                move_point(grown.motion, grown.box.center).round(2),
-                round(math.degrees(yaw_of(grown.motion))),
-                _fits(grown),
-                _is_object(grown, old, new),
-            )
-            for t, l in ((grown.before, old), (grown.after, new)):
-                print(
-                    "        n,hit,clash,left,loose",
-                    len(t.rows),
-                    *t[1:],
-                    {
-                        k[:5]: round(float(v), 3)
-                        for k, v in vars(l).items()
-                        if k not in ("sighting", "contacts")
-                    },
-                )
-        if not (_fits(grown) and _is_object(grown, old, new)):
-            continue
-        panel = is_panel(grown.box)
-        whole = with_carried_faces(source.side, target.side, grown) if panel else grown
-        merit = (
-            len(whole.before.rows) + len(whole.after.rows) - 6 * (grown.before.clashes + grown.after.clashes)
-        )
-        if best is None and panel:
-            queue = [flipped(grown), *queue[:2]]
-        if best is None or merit > 1.1 * best[0]:
-            best = merit, whole, old, new
-        if grown.clash_share < 0.03 and not is_panel(whole.box):
+        if is_panel(match.grown.box):
+            if best is None:
+                queue = [flipped(match.grown), *queue[:2]]
+            match = replace(match, grown=with_carried_faces(source.side, target.side, match.grown))
+        if best is None or match.merit > 1.1 * best.merit:
+            best = match
+        if match.grown.clash_share < _CLEAN_CLASHES and not is_panel(match.grown.box):
             break
-    if best is None:
+    return best
+
+
+def _try(source: Shape, target: Shape, motion: Floats) -> _Match | None:
+    before, after = source.side, target.side
+    grown = grow(source, target, motion)
+    if grown is None or grown.hits < LEAST_HITS or grown.clash_share > _HOPELESS_CLASHES:
         return None
-    _, grown, old, new = best
-    motion = least_turn(
-        source.side, target.side, grown.before.rows, grown.after.rows, grown.box, grown.motion
+    motion = polish(before, after, grown.before.rows, grown.after.rows, motion)
+    if grown.box.farthest_shift(inverse(grown.motion) @ motion) > _SETTLED_M:
+        grown = grow(source, target, motion)
+    else:
+        grown = replace(grown, motion=motion)
+    if grown is None or min(grown.before.loose, grown.after.loose) < LEAST_GONE:
+        return None
+    old, new = (
+        measure(side, tally.rows[~side.stays[tally.rows]], own=tally.rows)
+        for side, tally in ((before, grown.before), (after, grown.after))
     )
-    return _finding(source.side, target.side, replace(grown, motion=motion), old, new)
+    return _Match(grown, old, new) if is_credible(grown, old, new) else None
 
 
-def _fits(grown: Grown) -> bool:
-    tallies = (grown.before, grown.after)
-    shares, fewest = sorted(t.hit_share for t in tallies), min(t.hits for t in tallies)
-    whole = min(t.whole_share for t in tallies)
-    # A face that only one scan saw lands in a hole, which can look like empty space.
-    allowed = 0.16 if whole > 0.9 and shares[0] > 0.45 else 0.12 if shares[0] > 0.7 and fewest > 300 else 0.07
-    if fewest < 12 or shares[1] < 0.4 or shares[0] < 0.2 or grown.clash_share > allowed:
-        return False
-    return whole > 0.7 or (shares[1] > 0.6 and shares[0] > 0.45 and fewest > 100)
+def _finding(before: Side, after: Side, match: _Match) -> Finding:
+    grown, old, new = match.grown, match.old, match.new
+    motion = least_turn(before, after, grown.before.rows, grown.after.rows, grown.box, grown.motion)
+    left = _with_base(before, Sighting(grown.before.rows, grown.box), old)
+    arrived = _with_base(after, Sighting(grown.after.rows, grown.box.moved(motion)), new)
+    sure = confidence(grown, old, new)
+    if not is_noticeable(grown.box, motion, before.tolerance_m):
+        return Finding("unchanged", left, arrived, sure)
+    if swings(grown) and max(old.attached, new.attached) > 0.01:
+        return Finding("altered", left, arrived, sure)
+    return Finding("moved", left, arrived, sure, motion)
 
 
-def _is_object(grown: Grown, old: Traits, new: Traits) -> bool:
-    both = (old, new)
-    if min(t.gone for t in both) < _LEAST_GONE or max(t.gone for t in both) < 25:
-        return False
-    if max(t.spacing_m for t in both) > 0.045:
-        return False
-    plain = min(t.emptiness for t in both) > 0.78 and grown.clash_share < 0.03
-    if min(t.attached for t in both) > (0.2 if plain else 0.13) or max(t.attached for t in both) > 0.33:
-        return False
-    if all(
-        t.gone < min(0.2 * tally.loose + 0.05 * len(tally.rows), 200)
-        for t, tally in ((old, grown.before), (new, grown.after))
-    ):
-        return False
-    if all(t.is_stick for t in both) and max(grown.box.size) < 0.8:
-        return False
-    apart = math.dist(grown.box.center, move_point(grown.motion, grown.box.center)) > math.hypot(
-        *grown.box.size[:2]
-    )
-    tallies = (grown.before, grown.after)
-    if apart and any(
-        tally.loose < 0.65 * len(tally.rows) and t.gone < 60 for tally, t in zip(tallies, both, strict=True)
-    ):
-        return False
-    if apart and is_panel(grown.box) and any(t.attached > 0.05 and t.emptiness < 0.75 for t in both):
-        return False
-    if not apart and max(t.attached for t in both) > 0.12 and min(t.hit_share for t in tallies) < 0.45:
-        return False
-    if max(t.attached for t in both) > 0.2 and any(t.hit_share < 0.5 or t.whole_share < 0.8 for t in tallies):
-        return False
-    if is_panel(grown.box) and max(t.emptiness for t in both) < 0.75:
-        return False
-    if max(t.emptiness for t in both) < 0.75 and max(t.gone for t in both) < 100:
-        return False
-    if min(t.emptiness for t in both) < 0.7 and max(t.gone for t in both) < 60:
-        return False
-    if min(grown.box.size) < 0.06 and min(t.emptiness for t in both) < 0.8:
-        return False
-    return any(t.supported for t in both) or min(t.gone for t in both) > 150
-
-
-def _with_base(side: Side, rows: Ints, box: UprightBox, traits: Traits) -> Ints:
-    """An object's points and those out of place right under it: a swivel chair's base turns on its own."""
-    if traits.supported and traits.box.bottom > 0.15:
-        return rows
-    under = box.holds(side.movable_points, 0.12, box.top) & (side.movable_points[:, 2] < box.bottom + 0.05)
-    base = side.movable_rows[under]
-    return np.union1d(rows, base[side.vacated[base]])
-
-
-def _finding(before: Side, after: Side, grown: Grown, old: Traits, new: Traits) -> Finding:
-    fit = min(0.99, 0.5 + 0.6 * max(grown.before.hit_share, grown.after.hit_share)) * (
-        1 - 2 * grown.clash_share
-    )
-    arrived = grown.box.moved(grown.motion)
-    moved = is_noticeable(grown.box, grown.motion, before.tolerance_m)
-    hinged = moved and is_panel(grown.box) and swings(grown) and min(old.attached, new.attached) > 0.01
-    return Finding(
-        "altered" if hinged else "moved" if moved else "unchanged",
-        Sighting(_with_base(before, grown.before.rows, grown.box, old), grown.box),
-        Sighting(_with_base(after, grown.after.rows, arrived, new), arrived),
-        confidence=fit * (1 - 0.5 * math.exp(-min(old.gone, new.gone) / 30)),
-        motion=None if hinged else grown.motion,
-    )
+def _with_base(side: Side, sighting: Sighting, traits: Traits) -> Sighting:
+    """An object and whatever is out of place right under it: a swivel chair's base turns on its own."""
+    if traits.supported and traits.box.bottom > UNDERFOOT_M:
+        return sighting
+    box, points = sighting.box, side.movable_points
+    under = side.movable_rows[box.holds(points, 0.12, abs(box.top)) & (points[:, 2] < box.bottom + 0.05)]
+    return replace(sighting, rows=np.union1d(sighting.rows, under[side.vacated[under]]))

@@ -5,20 +5,24 @@ much. The seat is recovered by asking which nearby faces the same motion also ma
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints
-from whatmoved.changes.evidence import Side
+from whatmoved.changes.evidence import UNLIKE, Side
 from whatmoved.changes.growth import Grown
 from whatmoved.changes.landing import land
 from whatmoved.geometry.boxes import UprightBox
+from whatmoved.geometry.clusters import clusters
+from whatmoved.geometry.color import lengths
 from whatmoved.geometry.transforms import about_z, inverse, move, rigid, yaw_of
 
 _THICKEST_M = 0.2
 _TOUCHING_M = 0.08
 _HINGE_M = 0.3
+_LEAST_BASE_POINTS = 40
 _LOWEST_DOOR_M = 0.55
 
 
@@ -54,6 +58,7 @@ def swings(grown: Grown) -> bool:
     opened = abs(math.remainder(yaw_of(grown.motion), math.pi)) > math.radians(20)
     return (
         opened
+        and is_panel(grown.box)
         and grown.box.size[2] > _LOWEST_DOOR_M
         and min(math.dist(a, b) for a in old for b in new) < _HINGE_M
     )
@@ -65,21 +70,46 @@ def _ends(box: UprightBox) -> list[Floats]:
     return [box.center - half, box.center + half]
 
 
+def flat_base(side: Side, box: UprightBox) -> Ints:
+    """What lies flat on the table at a panel's foot and differs from the table in colour: a laptop's keyboard."""
+    width, points = box.size[:2].max(), side.contents_points
+    around = side.contents_rows[
+        box.holds(points, width + 0.1, 0.1) & (np.abs(points[:, 2] - box.bottom + 0.03) < 0.05)
+    ]
+    around = around[~side.claimed[around]]
+    if len(around) < _LEAST_BASE_POINTS:
+        return around[:0]
+    marked = around[lengths(side.tints[around] - np.median(side.tints[around], axis=0)) > UNLIKE]
+    for group in clusters(side.at(marked), 0.045, _LEAST_BASE_POINTS):
+        spot = side.at(marked[group])
+        if (
+            box.holds(spot, 0.05, 0.1).any()
+            and _no_wider(spot, width)
+            and not is_panel(UprightBox.around(spot))
+        ):
+            return marked[group]
+    return around[:0]
+
+
+def _no_wider(points: Floats, width_m: float) -> bool:
+    return bool(UprightBox.around(points).size[:2].max() < 1.2 * width_m + _TOUCHING_M)
+
+
+def _faces_beside(side: Side, box: UprightBox) -> Iterator[Ints]:
+    """The rows of each flat face that touches a panel, seems to have stayed, and is no larger than it."""
+    patches, rows, width = side.room.patches, side.contents_rows, box.size[:2].max()
+    touching = rows[box.holds(side.contents_points, _TOUCHING_M)]
+    for patch in np.unique(patches.of_point[touching[side.stays[touching]]]):
+        if patch >= 0 and patches.areas_m2[patch] < 3 * width**2:
+            face = rows[(patches.of_point[rows] == patch) & ~side.claimed[rows]]
+            if len(face) and box.holds(side.at(face), 0.04).mean() < 0.6 and _no_wider(side.at(face), width):
+                yield face
+
+
 def _carried(side: Side, other: Side, box: UprightBox, motion: Floats) -> Ints:
-    patch_of = side.room.patches.of_point
-    touching = side.contents_rows[box.holds(side.contents_points, _TOUCHING_M)]
-    width = box.size[:2].max()
     carried = [np.empty(0, np.int64)]
-    for patch in np.unique(patch_of[touching[side.stays[touching]]]):
-        if patch < 0 or side.room.patches.areas_m2[patch] > 3 * width**2:
-            continue
-        rows = side.contents_rows[patch_of[side.contents_rows] == patch]
-        rows = rows[~side.claimed[rows]]
-        if not len(rows) or box.holds(side.at(rows), 0.04).mean() > 0.6:  # the panel itself
-            continue
-        if UprightBox.around(side.at(rows)).size[:2].max() > 1.2 * width + 0.08:
-            continue
-        landing = land(side, other, rows, motion)
-        if landing.hits.mean() > 0.55 and landing.clashes.mean() < 0.08:
-            carried.append(rows[landing.hits])
+    for face in (*_faces_beside(side, box), flat_base(side, box)):
+        landing = land(side, other, face, motion)
+        if len(face) and landing.hits.mean() > 0.55 and landing.clashes.mean() < 0.08:
+            carried.append(face[landing.hits])
     return np.concatenate(carried)

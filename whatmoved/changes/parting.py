@@ -3,12 +3,11 @@
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints, Mask
-from whatmoved.changes.evidence import Side
+from whatmoved.changes.evidence import UNLIKE, Side
 from whatmoved.geometry.color import lengths
 from whatmoved.geometry.grid import build_grid, nearest
 
 _LEAST_POINTS = 25
-_UNLIKE = 2.5  # between the two parts' mean tints
 _SIDE_BY_SIDE = 0.9  # share of each part on its own side of an upright plane
 _MOST_CONTACT = 0.5
 _LEAST_HEIGHT_M = 0.04
@@ -34,7 +33,7 @@ def _two_colors(tints: Floats) -> Mask | None:
             return None
         first = along > (along[first].mean() + along[~first].mean()) / 2
     apart = lengths((tints[first].mean(axis=0) - tints[~first].mean(axis=0))[None])[0]
-    return first if apart > _UNLIKE and min(first.sum(), (~first).sum()) >= _LEAST_POINTS else None
+    return first if apart > UNLIKE and min(first.sum(), (~first).sum()) >= _LEAST_POINTS else None
 
 
 def _stand_apart(side: Side, first: Ints, second: Ints) -> bool:

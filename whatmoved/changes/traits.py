@@ -14,8 +14,9 @@ from whatmoved.geometry.grid import build_grid, nearest
 
 _TOUCHING_M = 0.05
 _SHEET_M = 0.012
+_SPARSE_M = 0.045
 _TABLE_TOP_M2 = 0.5  # larger than a seat
-_UNDERFOOT_M = 0.15  # legs and bases are often hidden, so a support may lie this far below what was seen
+UNDERFOOT_M = 0.15  # legs and bases are often hidden, so a support may lie this far below what was seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,11 @@ class Traits:
         return bool(width < 0.13 and length > max(0.2, 2.7 * width))
 
     @property
+    def is_sparse(self) -> bool:
+        """Stray returns, or the far end of a laser scan."""
+        return self.spacing_m > _SPARSE_M
+
+    @property
     def is_sheet(self) -> bool:
         """One flat surface, which a hole in the other scan explains as well as a change does."""
         return self.thickness_m < _SHEET_M
@@ -64,7 +70,7 @@ def measure(side: Side, rows: Ints, own: Ints | None = None) -> Traits:
     """The traits of `rows`. Points in `own` belong to the same object, so touching them is no attachment."""
     points = side.at(rows)
     box = UprightBox.around(points)
-    near = side.contents_rows[box.holds(side.contents_points, _UNDERFOOT_M)]
+    near = side.contents_rows[box.holds(side.contents_points, UNDERFOOT_M)]
     near = near[side.stays[near] & ~side.claimed[near]]
     if own is not None:
         near = near[~np.isin(near, own, kind="table")]
@@ -79,8 +85,8 @@ def measure(side: Side, rows: Ints, own: Ints | None = None) -> Traits:
         & (np.abs(side.normals[near, 2]) > 0.7)
         & (side.room.patches.of_point[near] >= 0)
     ]
-    on_floor = side.room.has_floor and box.bottom < _UNDERFOOT_M
-    below = below[box.holds(side.at(below), 0.06, _UNDERFOOT_M)]
+    on_floor = side.room.has_floor and box.bottom < UNDERFOOT_M
+    below = below[box.holds(side.at(below), 0.06, UNDERFOOT_M)]
     tops = below[side.room.patches.areas_m2[side.room.patches.of_point[below]] > _TABLE_TOP_M2]
     centred = (points - points.mean(axis=0)).astype(float)
     return Traits(

@@ -39,9 +39,10 @@ class UprightBox:
         yaw = math.remainder(self.yaw_rad + yaw_of(transform), math.tau)
         return replace(self, center=move_point(transform, self.center), yaw_rad=yaw)
 
-    def reaching_down_to(self, height: float) -> Self:
-        center = np.append(self.center[:2], (self.top + height) / 2)
-        return replace(self, center=center, size=np.append(self.size[:2], self.top - height))
+    def farthest_shift(self, motion: Floats) -> float:
+        """How far, at most, a transform that keeps z up carries any corner of the box."""
+        swing = abs(math.sin(yaw_of(motion) / 2)) * math.hypot(*self.size[:2])
+        return math.dist(move_point(motion, self.center), self.center) + swing
 
     def outside(self, points: Floats) -> Floats:
         """(N, 3) how far each point lies beyond the box along each of its axes; negative within."""
