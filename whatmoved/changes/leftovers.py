@@ -97,7 +97,7 @@ def _is_flap(side: Side, piece: Traits) -> bool:
     if not _FLAP.met_by(piece) or piece.thickness_m > 0.02 or np.sort(piece.box.size)[1] < 0.2:
         return False
     base = flat_base(side, piece.box)
-    if len(base) and np.mean(side.contrast[base] < UNLIKE) > 0.6:  # a laptop, shut where it stood
+    if len(base) and np.mean(side.contrast[base] < 0.8) > 0.6:  # a laptop, shut where it stood
         return True
     if piece.attached < 0.03:
         return False

@@ -23,7 +23,6 @@ Pair = tuple[Traits, Traits]  # a piece of the before scan and one of the after 
 _MOST_PIECES = 40  # of each scan; the work grows with the square
 _SURROUNDINGS_M = 0.25
 _MOST_MOTIONS = 4
-_SETTLED_M = 0.012  # polishing that shifts less than this changes nothing about which points belong
 _HOPELESS_CLASHES = 0.25  # no polishing will save such a fit
 _CLEAN_CLASHES = 0.03  # and no other motion need be tried after this one
 
@@ -144,11 +143,7 @@ def _try(source: Shape, target: Shape, motion: Floats) -> _Match | None:
     grown = grow(source, target, motion)
     if grown is None or grown.hits < LEAST_HITS or grown.clash_share > _HOPELESS_CLASHES:
         return None
-    motion = polish(before, after, grown.before.rows, grown.after.rows, motion)
-    if grown.box.farthest_shift(inverse(grown.motion) @ motion) > _SETTLED_M:
-        grown = grow(source, target, motion)
-    else:
-        grown = replace(grown, motion=motion)
+    grown = grow(source, target, polish(before, after, grown.before.rows, grown.after.rows, motion))
     if grown is None or min(grown.before.loose, grown.after.loose) < LEAST_GONE:
         return None
     old, new = (

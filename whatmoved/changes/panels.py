@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints
-from whatmoved.changes.evidence import UNLIKE, Side
+from whatmoved.changes.evidence import Side
 from whatmoved.changes.growth import Grown
 from whatmoved.changes.landing import land
 from whatmoved.geometry.boxes import UprightBox
@@ -79,7 +79,7 @@ def flat_base(side: Side, box: UprightBox) -> Ints:
     around = around[~side.claimed[around]]
     if len(around) < _LEAST_BASE_POINTS:
         return around[:0]
-    marked = around[lengths(side.tints[around] - np.median(side.tints[around], axis=0)) > UNLIKE]
+    marked = around[lengths(side.tints[around] - np.median(side.tints[around], axis=0)) > 1]
     for group in clusters(side.at(marked), 0.045, _LEAST_BASE_POINTS):
         spot = side.at(marked[group])
         if (
