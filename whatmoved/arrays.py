@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
+Complexes = NDArray[np.complexfloating[Any, Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]

@@ -108,7 +108,8 @@ def _warnings(aligned: Aligned | None, after: Room, person: Person | None) -> li
             )
     if aligned and aligned.overlap < _LOW_OVERLAP:
         warnings.append(
-            f"The after scan repeats only {aligned.overlap:.0%} of the before scan. The rest could not be checked."
+            f"The after scan repeats only {aligned.overlap:.0%} of the before scan. "
+            "The rest could not be checked."
         )
     if (
         person

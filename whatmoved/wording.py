@@ -121,7 +121,7 @@ def doubt(which: str, used: Reading, other: Reading) -> str:
     """A warning that a scan could be read another way."""
     if other.units != used.units:
         return (
-            f"The {which} scan was read in {UNIT_NAMES[used.units]}, but could be in {UNIT_NAMES[other.units]}. "
-            "If so, every distance is wrong: give its units (--units)."
+            f"The {which} scan was read in {UNIT_NAMES[used.units]}, but could be in "
+            f"{UNIT_NAMES[other.units]}. If so, every distance is wrong: give its units (--units)."
         )
     return f"The {which} scan was read with {used.up} up, but {other.up} could be up. If so, say so (--up)."

@@ -34,10 +34,10 @@ def align(before: Room, after: Room, *, given: bool = False) -> Aligned:
     """Bring `before` into the frame of `after`; with `given`, the files already share a frame."""
     fitter = Fitter(before, after)
     if given:
-        transform = after.from_file @ inverse(before.from_file)
+        transform: Floats = after.from_file @ inverse(before.from_file)
         if not walls_agree(fitter.measure(transform)):
             raise AlignmentError(
-                f"{before.name} and {after.name} were given as aligned, but their surfaces do not coincide. "
+                f"{_both(before, after)} were given as aligned, but their surfaces do not coincide. "
                 "Leave out --aligned to have them aligned."
             )
     else:
@@ -62,9 +62,9 @@ def _search(fitter: Fitter, before: Room, after: Room) -> Floats:
             break
     else:
         raise AlignmentError(
-            f"{before.name} and {after.name} do not look like the same room: no way of laying one over the other "
-            "makes them agree. Check the files, their units (--units) and which way is up (--up), or scan again "
-            "so that both cover more of the same walls and furniture."
+            f"{_both(before, after)} do not look like the same room: no way of laying one over the other "
+            "makes them agree. Check the files, their units (--units) and which way is up (--up), or scan "
+            "again so that both cover more of the same walls and furniture."
         )
     slack = fitter.slackest_direction(best)
     slides = in_parallel(attempt, [rigid(None, slack * m) @ best.transform for m in (-_SLIDE_M, _SLIDE_M)])
@@ -74,9 +74,13 @@ def _search(fitter: Fitter, before: Room, after: Room) -> Floats:
         best = nudged[int(np.argmax(leads))] if max(leads) > 0 else best
     if any(differ(fit.transform, best.transform) and is_rival(best, fit) for fit in fits + slides):
         raise AlignmentError(
-            f"{before.name} and {after.name} fit together in more than one way, so any list of changes would be "
-            "a guess. Scan again to include a doorway or fixed furniture, or pass --aligned if the scans already "
-            "share a frame.",
+            f"{_both(before, after)} fit together in more than one way, so any list of changes would be a "
+            "guess. Scan again to include a doorway or fixed furniture, or pass --aligned if the scans "
+            "already share a frame.",
             code="alignment_ambiguous",
         )
     return best.transform
+
+
+def _both(before: Room, after: Room) -> str:
+    return f"{before.name} and {after.name.replace('The after scan', 'the after scan')}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
-from whatmoved.arrays import Floats, Ints
+from whatmoved.arrays import Complexes, Floats, Ints
 from whatmoved.geometry.transforms import about_z, rigid
 from whatmoved.geometry.voxels import voxelize
 from whatmoved.prepare import Room
@@ -26,8 +26,8 @@ _HEIGHT_BIN_M = 0.05
 class _Plan:
     """What a room looks like from above, without its floor."""
 
-    xy: Floats  # (N,) complex, from `center`
-    heading: Floats  # (N,) complex: upright surfaces' direction at twice its angle, so either sign agrees
+    xy: Complexes  # (N,) from `center`
+    heading: Complexes  # (N,) upright surfaces' direction at twice its angle, so either sign agrees
     contents: Floats  # (N,) 1 for furniture, 0 for walls and ceiling
     center: Floats  # (3,)
     radius_m: float
@@ -46,7 +46,7 @@ class _Plan:
         contents = (room.surface[rows] == Surface.CONTENTS).astype(float)
         return cls(xy[near], heading[near], contents[near], center, radius)
 
-    def spectrum(self, yaw: float, cell_m: float, size: int) -> Floats:
+    def spectrum(self, yaw: float, cell_m: float, size: int) -> Complexes:
         """(3, size, size // 2 + 1) transforms of the plan's images, after a turn."""
         xy = self.xy * np.exp(1j * yaw) / cell_m
         cells = np.floor(xy.real).astype(int) % size * size + np.floor(xy.imag).astype(int) % size
@@ -56,13 +56,13 @@ class _Plan:
         images = [
             np.bincount(cells, w * damping, size * size) for w in (heading.real, heading.imag, self.contents)
         ]
-        spectrum: Floats = fft.rfft2(np.array(images, np.float32).reshape(3, size, size))
+        spectrum: Complexes = fft.rfft2(np.array(images, np.float32).reshape(3, size, size))
         return spectrum
 
     def headings(self) -> Floats:
         """(180,) how much upright surface faces each degree."""
         degrees = np.round(np.degrees(np.angle(self.heading)) / 2).astype(int) % 180
-        return np.bincount(degrees, np.abs(self.heading) ** 2, 180)
+        return np.bincount(degrees, np.abs(self.heading) ** 2, 180).astype(float)
 
 
 def first_guesses(before: Room, after: Room, most: int, *, sweep: bool) -> list[Floats]:

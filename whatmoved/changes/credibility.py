@@ -1,7 +1,7 @@
 """Whether a motion that fits is a real object's move, or two unrelated gaps in coverage that look alike.
 
-Counts are points of the working cloud, about 2,000 to the square metre. The limits were set on simulated rooms,
-erring towards saying nothing.
+Counts are points of the working cloud, about 2,000 to the square metre. The limits were set on simulated
+rooms, erring towards saying nothing.
 """
 
 import math

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints, Mask
+from whatmoved.changes.evidence import Side
 from whatmoved.changes.landing import land
 from whatmoved.changes.motions import Shape
 from whatmoved.changes.pieces import GAP_M
@@ -57,8 +58,7 @@ class Grown:
         return clashes / max(clashes + self.before.hits + self.after.hits, 1)
 
 
-@dataclass(frozen=True, eq=False)
-class _Nearby:
+class _Nearby(NamedTuple):
     """The movable points of both visits around an object, with the later ones carried back."""
 
     rows: Ints  # (M,) into their own visit
@@ -80,7 +80,7 @@ def grow(source: Shape, target: Shape, motion: Floats) -> Grown | None:
     for _ in range(_MOST_STEPS):
         nearby = _look_around(source, target, motion, region)
         core = _core(nearby)
-        if core is None:
+        if not core.any():
             return None
         box = UprightBox.around(nearby.points[core])
         if region.holds(nearby.points[core], _SEARCH_M - GAP_M).all():
@@ -105,41 +105,50 @@ def grow(source: Shape, target: Shape, motion: Floats) -> Grown | None:
 
 
 def _look_around(source: Shape, target: Shape, motion: Floats, region: UprightBox) -> _Nearby:
-    columns = []
-    for shape, other, onward, home, place in (
-        (source, target.side, motion, np.eye(4), region),
-        (target, source.side, inverse(motion), inverse(motion), region.moved(motion)),
-    ):
-        side, is_after = shape.side, shape is target
-        rows = side.movable_rows[place.holds(side.movable_points, _SEARCH_M, _COLUMN_M)]
-        rows = rows[side.points[rows, 2] > shape.base] if shape.base > 0 else rows
-        landing = land(side, other, rows, onward)
-        loose, vacated = ~side.stays[rows], side.vacated[rows]
-        telling = vacated | other.vacated[landing.match] | (loose & ~other.stays[landing.match])
-        hits = landing.hits
-        patch = side.room.patches.of_point[rows]
-        columns.append((
-            rows, np.full(len(rows), is_after), move(home, side.at(rows)), np.isin(rows, shape.rows, kind="table"),
-            hits, landing.clashes, loose, vacated, side.gone[rows], hits & telling, np.where(patch < 0, 0, 2 * patch + 1 + is_after),
-        ))  # fmt: skip
-    return _Nearby(*(np.concatenate(column) for column in zip(*columns, strict=True)))
+    back = inverse(motion)
+    old = _around(source, target.side, motion, region, is_after=False)
+    new = _around(target, source.side, back, region.moved(motion), is_after=True)
+    new = new._replace(points=move(back, new.points))
+    return _Nearby._make(map(np.concatenate, zip(old, new, strict=True)))
 
 
-def _core(nearby: _Nearby) -> Mask | None:
+def _around(shape: Shape, other: Side, onward: Floats, place: UprightBox, *, is_after: bool) -> _Nearby:
+    side = shape.side
+    rows = side.movable_rows[place.holds(side.movable_points, _SEARCH_M, _COLUMN_M)]
+    rows = rows[side.points[rows, 2] > shape.base] if shape.base > 0 else rows
+    landing = land(side, other, rows, onward)
+    loose, vacated, patch = ~side.stays[rows], side.vacated[rows], side.room.patches.of_point[rows]
+    telling = vacated | other.vacated[landing.match] | (loose & ~other.stays[landing.match])
+    return _Nearby(
+        rows=rows,
+        is_after=np.full(len(rows), is_after),
+        points=side.at(rows),
+        seed=np.isin(rows, shape.rows, kind="table"),
+        hits=landing.hits,
+        clashes=landing.clashes,
+        loose=loose,
+        vacated=vacated,
+        gone=side.gone[rows],
+        telling=landing.hits & telling,
+        patch=np.where(patch < 0, 0, 2 * patch + 1 + is_after),
+    )
+
+
+def _core(nearby: _Nearby) -> Mask:
     """The telling hits that are joined to the seeds through points that could have moved with them."""
     possible = np.flatnonzero(nearby.hits | (nearby.loose & ~nearby.clashes))
     groups = [possible[group] for group in clusters(nearby.points[possible], GAP_M, 6)]
     anchors = [np.count_nonzero(nearby.telling[group] & nearby.seed[group]) for group in groups]
-    if max(anchors, default=0) < 8:
-        return None
     core = np.zeros(len(nearby.rows), bool)
+    if max(anchors, default=0) < 8:
+        return core
     for group, count in zip(groups, anchors, strict=True):
         core[group] = count >= 0.2 * max(anchors)
     telling = np.flatnonzero(core & nearby.telling)
     core[:] = False
-    for group in clusters(nearby.points[telling], GAP_M, min(6, len(telling) // 8 + 1)):  # lone hits are luck
-        core[telling[group]] = True
-    return core if core.any() else None
+    for run in clusters(nearby.points[telling], GAP_M, min(6, len(telling) // 8 + 1)):  # lone hits are luck
+        core[telling[run]] = True
+    return core
 
 
 def _extend(nearby: _Nearby, box: UprightBox, on_furniture: bool) -> tuple[Mask, Mask]:

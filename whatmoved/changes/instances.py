@@ -34,7 +34,7 @@ class Instance:
 
 
 def instances(room: Room) -> list[Instance]:
-    """Each labelled object, apart from the floor, walls and ceiling. Its id serves only to gather its points."""
+    """Each labelled object but the floor, walls and ceiling. Its id serves only to gather its points."""
     ids = room.cloud.instance_ids
     if ids is None or not room.labels:
         return []

@@ -40,7 +40,7 @@ class _Fit:
 
 
 def find_labelled(before: Side, after: Side) -> tuple[list[Finding], Side, Side]:
-    """What became of each instance when both scans have labels, and both sides with the instances taken out."""
+    """What became of each instance when both scans have labels, and the sides without the instances."""
     old, new = in_parallel(instances, (before.room, after.room))
     if not old or not new:
         return [], before, after
@@ -73,8 +73,8 @@ def with_labels(before: Room, after: Room, labelled: list[Finding], others: list
                     for f, s in zip(others, shared, strict=True)
                 ]
             elif not any(shared):
-                place = (instance.sighting, None) if is_before else (None, instance.sighting)
-                labelled = [*labelled, Finding("unchanged", *place, 0.5, label=instance.label)]
+                stayed = Finding.in_one("unchanged", instance.sighting, 0.5, is_before, instance.label)
+                labelled = [*labelled, stayed]
     return labelled + others
 
 
@@ -82,11 +82,11 @@ def _account(before: Side, after: Side, old: list[Instance], new: list[Instance]
     findings: list[Finding] = []
     taken: set[Instance] = set()
 
-    def settle(fits: list[_Fit], kind: str | None = None) -> None:
+    def settle(fits: list[_Fit], *, altered: bool = False) -> None:
         for fit in fits:
             if fit.old not in taken and fit.new not in taken:
                 taken.update((fit.old, fit.new))
-                findings.append(_paired(before, after, fit, altered=kind == "altered"))
+                findings.append(_paired(before, after, fit, altered=altered))
 
     in_place = [_fit(before, after, a, b, np.eye(4)) for a, b in product(old, new) if _overlap(a, b)]
     in_place = sorted((fit for fit in in_place if fit.shares[1] > 0.15), key=lambda fit: -fit.score)
@@ -101,7 +101,7 @@ def _account(before: Side, after: Side, old: list[Instance], new: list[Instance]
         sorted(fits, key=lambda fit: -fit.score - 0.3 * fit.old.is_called(fit.new) + 0.05 * _distance(fit))
     )
     alike = [fit for fit in in_place if fit.old.is_called(fit.new)]
-    settle([fit for fit in alike if _reshaped(before, after, fit)], "altered")
+    settle([fit for fit in alike if _reshaped(before, after, fit)], altered=True)
     settle([fit for fit in alike if fit.shares[1] > 0.4])
     for side, each in (*((before, a) for a in old), *((after, b) for b in new)):
         if each not in taken:

@@ -56,7 +56,7 @@ def _land(
     for i in range(len(points)):
         best, closest, akin = np.inf, np.inf, False
         for n in range(gather(grid, points[i, 0], points[i, 1], points[i, 2], CLEAR_M - 0.005, slots)):
-            j = grid.index[slots[n]]
+            j = grid.rows[slots[n]]
             gap = discord = facing = 0.0
             for k in range(3):
                 gap += (grid.points[slots[n], k] - points[i, k]) ** 2

@@ -167,8 +167,8 @@ def _describe(side: Side, rows: Ints, origin: Floats) -> Floats:
 
 @kernel
 def _vote(source: Floats, target: Floats, bin_m: float) -> Floats:
-    """(yaws, 3): for each turn, the most source points that one shift lands on look-alikes, and that shift."""
-    pairs = np.empty((len(source) * len(target), 2), np.int32)
+    """(yaws, 3): for each turn, the most source points that a shift lands on look-alikes, and the shift."""
+    pairs = np.empty((len(source) * len(target), 2), np.uint32)
     count, reach = 0, 0.0
     for i in range(len(source)):
         reach = max(reach, math.hypot(source[i, 0], source[i, 1]))
@@ -199,7 +199,7 @@ def _vote(source: Floats, target: Floats, bin_m: float) -> Floats:
         votes.fill(0)
         last_voter.fill(-1)
         for pair in range(count):
-            i, j = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1])
+            i, j = pairs[pair, 0], pairs[pair, 1]
             facing = (cos * source[i, 3] - sin * source[i, 4]) * target[j, 3] + source[i, 5] * target[j, 5]
             if abs(facing + (sin * source[i, 3] + cos * source[i, 4]) * target[j, 4]) < 0.6:
                 continue

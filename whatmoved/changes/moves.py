@@ -94,7 +94,7 @@ def _could_match(old: Traits, new: Traits) -> bool:
 
 
 def _surroundings(side: Side, piece: Traits) -> Ints:
-    """A piece, and the points near it that only seem to stay: a short move leaves an object overlapping itself."""
+    """A piece, and points near it that may only seem to stay: after a short move a thing overlaps itself."""
     return side.movable_rows[piece.box.holds(side.movable_points, _SURROUNDINGS_M, 0.05)]
 
 

@@ -71,7 +71,7 @@ def _ends(box: UprightBox) -> list[Floats]:
 
 
 def flat_base(side: Side, box: UprightBox) -> Ints:
-    """What lies flat on the table at a panel's foot and differs from the table in colour: a laptop's keyboard."""
+    """What lies flat at a panel's foot and differs from the table in colour: a laptop's keyboard."""
     width, points = box.size[:2].max(), side.contents_points
     around = side.contents_rows[
         box.holds(points, width + 0.1, 0.1) & (np.abs(points[:, 2] - box.bottom + 0.03) < 0.05)
@@ -107,7 +107,7 @@ def _faces_beside(side: Side, box: UprightBox) -> Iterator[Ints]:
 
 
 def _carried(side: Side, other: Side, box: UprightBox, motion: Floats) -> Ints:
-    carried = [np.empty(0, np.int64)]
+    carried: list[Ints] = [np.empty(0, np.int64)]
     for face in (*_faces_beside(side, box), flat_base(side, box)):
         landing = land(side, other, face, motion)
         if len(face) and landing.hits.mean() > 0.55 and landing.clashes.mean() < 0.08:

@@ -23,7 +23,7 @@ def find_pieces(side: Side) -> list[Traits]:
 
 
 def what_is_left(side: Side, pieces: Sequence[Traits]) -> list[Traits]:
-    """The pieces once findings have claimed some points. Those that no claim touches stay the same objects."""
+    """The pieces once findings have claimed some points. Those that no claim touches are kept as is."""
     left = []
     for piece in pieces:
         if side.claimed[piece.rows].any() or side.claimed[piece.contacts].any():
@@ -43,7 +43,7 @@ def _measured(side: Side, rows: Ints) -> list[Traits]:
 
 
 def _join(side: Side, pieces: list[Traits]) -> list[Traits]:
-    """Put together the fragments of thin, holed objects: a back without its seat, a shade without its pole."""
+    """Join the fragments of thin, holed objects: a back without its seat, a shade without its pole."""
     free = [piece for piece in pieces if piece.emptiness > 0.6 and piece.attached < 0.25]
     joined = [piece for piece in pieces if piece not in free]
     free.sort(key=lambda piece: -piece.count)

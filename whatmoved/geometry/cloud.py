@@ -31,7 +31,7 @@ class Cloud:
 
     @classmethod
     def from_points(cls, points: Floats, colors: Bytes | None, instance_ids: Ints | None) -> Self:
-        """Thin a dense scan and fill out a sparse one, so that a count of points always stands for an area."""
+        """Thin a dense scan and fill out a sparse one, so that a count of points stands for an area."""
         cloud = cls._thinned(points, colors, instance_ids)
         if cloud.source_spacing_m < _SPARSE_M:
             return cloud
@@ -45,9 +45,7 @@ class Cloud:
 
     def _discs(self) -> tuple[Ints, Floats]:
         """Each point and a ring around it in its own plane, and the row that each came from."""
-        reach = np.minimum(0.4 * self.spacing, 0.4 * min(1.5 * self.source_spacing_m, _WIDEST_FILL_M))[
-            :, None
-        ]
+        reach = 0.4 * np.minimum(self.spacing, min(1.5 * self.source_spacing_m, _WIDEST_FILL_M))[:, None]
         across = np.cross(self.normals, np.eye(3)[np.abs(self.normals).argmin(axis=1)])
         across *= reach / np.linalg.norm(across, axis=1, keepdims=True)
         along = np.cross(self.normals, across)
@@ -61,7 +59,7 @@ class Cloud:
     def _thinned(cls, points: Floats, colors: Bytes | Floats | None, instance_ids: Ints | None) -> Self:
         voxels = voxelize(points, VOXEL_M)
         grid = build_grid(voxels.mean(points), _CELL_M)
-        order = grid.index  # kept as the cloud's own order, so that neighbours are near in memory too
+        order = grid.rows  # kept as the cloud's own order, so that neighbours are near in memory too
         normals, scatter, spacing = fit_normals(grid, _NORMAL_RADIUS_M)
         return cls(
             grid.points,
@@ -70,7 +68,7 @@ class Cloud:
             spacing,
             colors=None if colors is None else voxels.mean(colors).take(order, axis=0),
             instance_ids=None if instance_ids is None else instance_ids[voxels.first[order]],
-            grid=grid._replace(index=np.arange(len(order), dtype=np.int32)),
+            grid=grid._replace(rows=np.arange(len(order), dtype=np.int32)),
             source_spacing_m=float(np.percentile(spacing[::16], 20)),
         )
 

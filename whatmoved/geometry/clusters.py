@@ -8,7 +8,7 @@ from whatmoved.geometry.grid import Grid, build_grid, gather
 
 
 def clusters(points: Floats, gap_m: float, least: int = 1) -> list[Ints]:
-    """The rows of each group of at least `least` (N, 3) points with no gap wider than `gap_m`, largest first."""
+    """The rows of each group of `least` or more (N, 3) points with no gap over `gap_m`, largest first."""
     order, ends = _flood(build_grid(points, max(gap_m, 0.1)), float(gap_m))
     starts = np.append(0, ends[:-1])[: len(ends)]
     sizes = ends - starts
@@ -31,7 +31,7 @@ def _flood(grid: Grid, gap: float) -> tuple[Ints, Ints]:
         tail += 1
         while head < tail:
             i = queue[head]
-            queue[head] = grid.index[i]
+            queue[head] = grid.rows[i]
             head += 1
             for k in range(gather(grid, points[i, 0], points[i, 1], points[i, 2], gap, slots)):
                 if not reached[slots[k]]:

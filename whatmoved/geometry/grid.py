@@ -15,7 +15,7 @@ class Grid(NamedTuple):
     """Points sorted by cell, z fastest, so that a run of cells in one column is one slice."""
 
     points: Floats  # (N, 3) float32
-    index: Ints  # (N,) int32: each sorted point's row in the array that the grid was built from
+    rows: Ints  # (N,) int32: each sorted point's row in the array that the grid was built from
     starts: Ints  # (cells + 1,) int32: where each cell's points begin
     corner: tuple[float, float, float]
     shape: tuple[int, int, int]
@@ -78,7 +78,7 @@ def _fill(grid: Grid, points: Floats) -> None:
     for i in range(len(points) - 1, -1, -1):
         starts[cells[i]] -= 1
         slot = starts[cells[i]]
-        grid.index[slot] = i
+        grid.rows[slot] = i
         for k in range(3):
             grid.points[slot, k] = points[i, k]
 
@@ -118,7 +118,7 @@ def closest(grid: Grid, x: float, y: float, z: float, radius: float) -> tuple[in
         x0, x1 = cell_range(x, reach, grid.corner[0], grid.cells_per_m, grid.shape[0])
         y0, y1 = cell_range(y, reach, grid.corner[1], grid.cells_per_m, grid.shape[1])
         z0, z1 = cell_range(z, reach, grid.corner[2], grid.cells_per_m, grid.shape[2])
-        found, best = -1, reach * reach
+        found, best = np.int64(-1), reach * reach
         for ix in range(x0, x1):
             for iy in range(y0, y1):
                 column = (ix * grid.shape[1] + iy) * grid.shape[2]
@@ -128,7 +128,7 @@ def closest(grid: Grid, x: float, y: float, z: float, radius: float) -> tuple[in
                     if squared < best:
                         found, best = np.int64(slot), squared
         if found >= 0:
-            return grid.index[found], best
+            return grid.rows[found], best
         if reach >= radius:
             return -1, np.inf
         reach = min(radius, reach * 2.5)

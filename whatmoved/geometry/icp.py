@@ -53,6 +53,7 @@ def _icp(
     points: Floats, normals: Floats, target: Target, pose: Floats, radii: Floats, free: Floats, pull: float
 ) -> Floats:
     p, n, row, pivot = np.empty(3), np.empty(3), np.empty(7), np.empty(3)
+    query = np.empty(3, np.float32)  # the grid's own precision, in which the search is faster
     system = np.empty((6, 7))
     for radius in radii:
         for k in range(3):
@@ -66,7 +67,8 @@ def _icp(
                 for c in range(3):
                     p[k] += pose[k, c] * points[i, c]
                     n[k] += pose[k, c] * normals[i, c]
-            j, _ = closest(target.grid, np.float32(p[0]), np.float32(p[1]), np.float32(p[2]), radius)
+                query[k] = p[k]
+            j, _ = closest(target.grid, query[0], query[1], query[2], radius)
             if j < 0:
                 continue
             facing = across = 0.0

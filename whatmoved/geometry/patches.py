@@ -79,7 +79,7 @@ def _grow(grid: Grid, points: Floats, normals: Floats, spacing: Floats, seeds: I
             if passed[i]:
                 continue
             for k in range(gather(grid, x, y, z, min(max(0.055, 2.0 * spacing[i]), 0.12), slots)):
-                j = grid.index[slots[k]]
+                j = grid.rows[slots[k]]
                 gap = (points[j, 0] - x) ** 2 + (points[j, 1] - y) ** 2 + (points[j, 2] - z) ** 2
                 passed[j] |= gap < _PASSED_M**2
                 if of_point[j] >= 0:

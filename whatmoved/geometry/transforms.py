@@ -30,7 +30,8 @@ def from_rotation_vector(vector: Floats) -> Floats:
     angle = float(np.linalg.norm(vector))
     if angle < 1e-9:
         return np.eye(3)
-    return np.eye(3) + math.sin(angle) / angle * cross + (1 - math.cos(angle)) / angle**2 * cross @ cross
+    bend: Floats = math.sin(angle) / angle * cross + (1 - math.cos(angle)) / angle**2 * cross @ cross
+    return np.eye(3) + bend
 
 
 def turning(source: Floats, target: Floats) -> Floats:

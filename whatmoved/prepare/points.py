@@ -92,12 +92,12 @@ def _surface(mesh: Scan, spacing: float, most: int) -> Scan:
 def _sample(scan: Scan) -> Floats:
     points = _surface(scan, 1e-9, _SAMPLE).points if _is_mesh(scan) else scan.points
     # Depth cameras write every pixel without a reading as the same point; it must count only once.
-    sample = np.unique(points[spread(len(points), _SAMPLE)].astype(np.float64), axis=0)
-    sample = sample[np.abs(sample).max(axis=1, initial=0) < 1e15]
+    distinct = np.unique(points[spread(len(points), _SAMPLE)].astype(np.float64), axis=0)
+    sample: Floats = distinct[np.abs(distinct).max(axis=1, initial=0) < 1e15]
     if len(sample) < LEAST_POINTS // 5 or len(points) < LEAST_POINTS:
         raise ScanError(
-            f"{scan.name} has too few distinct, finite points to be a room: at least {LEAST_POINTS} are needed. "
-            "Export the whole scan, at a finer resolution.",
+            f"{scan.name} has too few distinct, finite points to be a room: at least {LEAST_POINTS} are "
+            "needed. Export the whole scan, at a finer resolution.",
             code="scan_too_small",
         )
     return sample

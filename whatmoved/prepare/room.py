@@ -47,7 +47,8 @@ def prepare_room(scan: Scan, units: Units | None = None, up: UpAxis | None = Non
     cloud = Cloud.from_points(metric.scan.points, metric.scan.colors, metric.scan.instance_ids)
     if len(cloud) < LEAST_POINTS:
         raise ScanError(
-            f"{scan.name} is too small to be a room when read in {metric.units[0]}. Give its real units (--units).",
+            f"{scan.name} is too small to be a room when read in {metric.units[0]}. "
+            "Give its real units (--units).",
             code="scan_too_small",
         )
     patches = find_patches(cloud)

@@ -78,7 +78,7 @@ def _place_eyes(surfels: Floats, surface: Bytes) -> Floats:
     while len(chosen) < min(_VIEWS, len(spots)):
         gaps = np.minimum(gaps, np.linalg.norm(spots - spots[chosen[-1]], axis=1))
         chosen.append(int(gaps.argmax()))
-    eyes = spots[chosen]
+    eyes: Floats = spots[chosen]
     eyes[:, 2] = ground + np.resize(_EYE_HEIGHTS_M, len(eyes))
     return eyes
 
@@ -94,9 +94,8 @@ def _project(points: Floats, eye: Floats, pixels: Floats) -> None:
         x, y, z = points[0, i] - eye[0], points[1, i] - eye[1], points[2, i] - eye[2]
         length = np.sqrt(x * x + y * y + z * z) + f32(1e-5)
         ratio = (abs(y) - abs(x)) / (abs(y) + abs(x) + f32(1e-9))
-        turn = f32(0.125) - ratio * (
-            f32(0.15624) - f32(0.03124) * ratio * ratio
-        )  # arctangent, to half a pixel
+        # The arctangent, to half a pixel.
+        turn = f32(0.125) - ratio * (f32(0.15624) - f32(0.03124) * ratio * ratio)
         turn = np.copysign(f32(0.25) - np.copysign(turn, x), y)
         pixels[0, i] = (turn + f32(0.5)) * f32(_COLUMNS - 0.01)
         pixels[1, i] = (z / length + f32(1)) * f32(_ROWS / 2)

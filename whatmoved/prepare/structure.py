@@ -21,7 +21,7 @@ def find_structure(cloud: Cloud, patches: Patches, has_floor: bool) -> Bytes:
     surface = np.zeros(len(cloud), np.uint8)
     z, level = cloud.points[:, 2], np.abs(patches.normals[:, 2]) > 0.95
     surface[_walls(cloud, patches, has_floor)] = Surface.WALL
-    top = np.percentile(z[::16], 99)
+    top = float(np.percentile(z[::16], 99))
     lowest = max(_LOWEST_CEILING_M, top - 0.6) if has_floor else top - 0.3
     surface[patches.points_of(level & (patches.centers[:, 2] > lowest) & (patches.areas_m2 > 0.3))] = (
         Surface.CEILING

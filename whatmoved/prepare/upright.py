@@ -80,7 +80,7 @@ def _find_shell(cloud: Cloud, patches: Patches) -> _Shell:
 
 
 def _judge(shell: _Shell, axis: UpAxis) -> Upright:
-    """Score one axis by how much the scan looks like furniture standing on a floor, or hanging from a ceiling."""
+    """Score an axis by how much the scan looks like things standing on a floor or hung from a ceiling."""
     nominal = AXES[axis][2]
     up = _vertical_near(shell, nominal)
     heights = shell.points @ up
