@@ -12,10 +12,11 @@ from datagen.objects.catalogue import CATALOGUE, labels_at
 from datagen.objects.design import Style
 from datagen.room import Item, Room
 
-Action = Literal["nudge", "shift", "carry", "add", "remove", "turn", "alter", "swap"]
+Action = Literal["nudge", "shift", "carry", "add", "remove", "turn", "alter", "swap", "slide", "haul", "clear"]
 
 _NUDGE_M = (0.15, 0.3)
 _SHIFT_M = (0.3, 0.8)
+_HAUL_M = (0.15, 1.0)
 _SHORTEST_CARRY_M = 0.8
 _TURN_DEG = (25, 180)  # a smaller turn moves a chair's corners by less than a scan's drift can
 _ATTEMPTS = 60
@@ -37,6 +38,12 @@ class _Visit:
 
     def _portable(self) -> list[Item]:
         return [i for i in self.after.items if i.traits.home != "wall" and not i.traits.holds_things]
+
+    def _heavy(self) -> list[Item]:
+        """Large furniture with nothing on it."""
+        laden = {item.support for item in self.before.items + self.after.items}
+        portable = self._portable()
+        return [item for item in self.after.items if item not in portable and item.id not in laden]
 
     def _commit(self, *items: Item) -> None:
         for item in items:
@@ -75,9 +82,23 @@ class _Visit:
             self._settle(self._far_places(Item(new_id, label, CATALOGUE[label].build(self.style))))
 
     def remove(self) -> None:
-        if item := self._choose(self._portable()):
+        self._take_away(self._portable())
+
+    def clear(self) -> None:
+        self._take_away(self._heavy())
+
+    def _take_away(self, items: list[Item]) -> None:
+        if item := self._choose(items):
             self.after = self.after.without(item)
             self.changed.add(item.id)
+
+    def haul(self) -> None:
+        if item := self._choose(self._heavy()):
+            self._settle(placement.nearby(self.style.rng, self.after, item, _HAUL_M))
+
+    def slide(self) -> None:
+        if item := self._choose(self._heavy() if self.style.chance(0.6) else self._portable()):
+            self._settle(placement.in_line(self.style.rng, self.after, item, _HAUL_M))
 
     def turn(self) -> None:
         if item := self._choose([item for item in self._portable() if item.traits.has_front]):

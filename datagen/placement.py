@@ -53,22 +53,22 @@ def against_wall(rng: np.random.Generator, room: Room, item: Item) -> Iterator[I
 
 def touching(rng: np.random.Generator, room: Room, item: Item) -> Iterator[Item]:
     """Within a few centimetres of other furniture: in line along its wall, or on any side at any angle."""
-    in_line = item.traits.home == "wall"
+    in_row = item.traits.home == "wall"
     hosts = [
         other
         for other in room.items
-        if other.support is None and other.id != item.id and (other.traits.home == "wall" or not in_line)
+        if other.support is None and other.id != item.id and (other.traits.home == "wall" or not in_row)
     ]
     while hosts:
         host = hosts[rng.integers(len(hosts))].footprint
-        axis = 0 if in_line else rng.integers(2)
-        yaw_deg = host.yaw_deg + (0 if in_line or rng.random() < 0.3 else rng.uniform(-180, 180))
+        axis = 0 if in_row else rng.integers(2)
+        yaw_deg = host.yaw_deg + (0 if in_row or rng.random() < 0.3 else rng.uniform(-180, 180))
         turned = item.at(np.zeros(2), yaw_deg).footprint
         offset = np.empty(2)
         reach = (turned.corners @ host.axes[axis]).max() + host.size[axis] / 2
         offset[axis] = rng.choice([-1, 1]) * (reach + rng.uniform(0.002, 0.04))
         backs_level = (host.size[1] - turned.size[1]) / 2
-        offset[1 - axis] = backs_level if in_line else rng.uniform(-0.5, 0.5) * host.size[1 - axis]
+        offset[1 - axis] = backs_level if in_row else rng.uniform(-0.5, 0.5) * host.size[1 - axis]
         yield item.at(host.center + offset @ host.axes, yaw_deg)
 
 
@@ -91,3 +91,13 @@ def nearby(
         xy = item.footprint.center + heading(rng.uniform(0, 360)) * rng.uniform(*distance_m)
         turn_deg = rng.normal(0, 12) if rng.random() < 0.75 else rng.uniform(-180, 180)
         yield item.at(xy, item.yaw_deg + turn_deg, on=room.find(item.support))
+
+
+def in_line(
+    rng: np.random.Generator, room: Room, item: Item, distance_m: tuple[float, float]
+) -> Iterator[Item]:
+    """Pushed along one of its own sides, so that most of its faces stay in the planes where they were."""
+    while True:
+        way = item.footprint.axes[rng.integers(2)] * rng.choice([-1, 1])
+        xy = item.footprint.center + way * rng.uniform(*distance_m)
+        yield item.at(xy, item.yaw_deg + rng.normal(0, 1), on=room.find(item.support))

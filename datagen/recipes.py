@@ -29,6 +29,7 @@ class Recipe:
 RECIPES = {
     "plain": Recipe(),
     "crowded": Recipe(side_m=(4.5, 5.8), crowded=True),
+    "heavy": Recipe(changes=(2, 4), actions={"slide": 60, "haul": 28, "clear": 12}),
     "unchanged": Recipe(changes=(0, 0)),
     "partial": Recipe(coverage=(0.55, 0.75)),
     "labelled": Recipe(labelled=True),
