@@ -12,7 +12,9 @@ from datagen.objects.catalogue import CATALOGUE, labels_at
 from datagen.objects.design import Style
 from datagen.room import Item, Room
 
-Action = Literal["nudge", "shift", "carry", "add", "remove", "turn", "alter", "swap", "slide", "haul", "clear"]
+Action = Literal[
+    "nudge", "shift", "carry", "add", "remove", "turn", "alter", "swap", "slide", "haul", "clear"
+]
 
 _NUDGE_M = (0.15, 0.3)
 _SHIFT_M = (0.3, 0.8)

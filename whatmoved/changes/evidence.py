@@ -77,6 +77,13 @@ class Side:
             claimed[sighting.rows] = True
         return replace(self, claimed=claimed, movable=self.movable & ~claimed)
 
+    def loosened(self, parts: Iterable[Ints]) -> Self:
+        """This side with some rows taken as movable, though they lie on faces that seem fixed."""
+        movable = self.movable.copy()
+        for rows in parts:
+            movable[rows] = True
+        return replace(self, movable=movable)
+
     def colorless(self) -> Self:
         return replace(self, tints=np.zeros_like(self.tints))
 

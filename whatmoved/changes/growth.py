@@ -165,9 +165,8 @@ def _extend(nearby: _Nearby, box: UprightBox, on_furniture: bool) -> tuple[Mask,
             touching = distance[part].min() <= _SKIN_M + GAP_M or nearby.seed[part].any()
             if not touching:
                 in_line = np.median(sideways[part]) < 0.1 and sideways[part].min() < 0
-                members[part] = (
-                    in_line and nearby.telling[part].mean() > 0.3 and nearby.clashes[part].mean() < 0.1
-                )
+                fits = nearby.telling[part].mean() > 0.3 and nearby.clashes[part].mean() < 0.1
+                members[part] = in_line and fits and nearby.gone[part].mean() > 0.3
                 continue
             if nearby.clashes[part].mean() > 0.2:
                 left_over[part] = nearby.clashes[part]

@@ -89,7 +89,7 @@ def _account(before: Side, after: Side, old: list[Instance], new: list[Instance]
                 findings.append(_paired(before, after, fit, altered=altered))
 
     in_place = [_fit(before, after, a, b, np.eye(4)) for a, b in product(old, new) if _overlap(a, b)]
-    in_place = sorted((fit for fit in in_place if fit.shares[1] > 0.15), key=lambda fit: -fit.score)
+    in_place = sorted(filter(_shares_a_place, in_place), key=lambda fit: -fit.score)
     settle([fit for fit in in_place if _stayed(before, after, fit)])
     pairs = [(a, b) for a, b in product(old, new) if not {a, b} & taken and _could_move(before, after, a, b)]
     fits = [
@@ -112,6 +112,11 @@ def _account(before: Side, after: Side, old: list[Instance], new: list[Instance]
 def _overlap(old: Instance, new: Instance) -> bool:
     reach = (math.hypot(*old.box.size[:2]) + math.hypot(*new.box.size[:2])) / 2
     return math.dist(old.box.center[:2], new.box.center[:2]) < reach
+
+
+def _shares_a_place(fit: _Fit) -> bool:
+    old, new = fit.old.box, fit.new.box
+    return fit.shares[1] > 0.15 or any(a.holds(b.center[None])[0] for a, b in ((old, new), (new, old)))
 
 
 def _gone_share(side: Side, instance: Instance) -> float:

@@ -22,6 +22,7 @@ _PEAKS = 4
 _SAME_RISE_M = 0.04
 _PULL = 0.05
 _POLISH_RADII_M = (0.05, 0.04, 0.035, 0.03, 0.03)
+_SLIDING_STEPS_M = ((0, -0.06, 0.06, -0.12, 0.12, -0.18, 0.18), (0, -0.02, 0.02, -0.04, 0.04))
 _LEAST_SHIFT_M = 0.05
 
 
@@ -118,6 +119,30 @@ def polish(before: Side, after: Side, old: Ints, new: Ints, motion: Floats) -> F
     return settle(before, old[spread(len(old), 400)], target, motion, _POLISH_RADII_M)
 
 
+def end_to_end(source: Shape, target: Shape, motion: Floats) -> Floats:
+    """Correct how far a long object slid. Its faces fit at any distance, and only its ends tell."""
+    old, new = (shape.rows[spread(len(shape.rows), 500)] for shape in (source, target))
+    box = UprightBox.around(source.side.at(old))
+    shift = move_point(motion, box.center) - box.center
+
+    def merit(candidate: Floats) -> int:
+        hits, clashes = _tally(source.side, target.side, old, new, candidate)
+        return hits - 2 * clashes
+
+    axes = about_z(box.yaw_rad).T[:2]
+    along = axes[np.abs(axes @ shift).argmax()]
+    best = max((motion, rigid(None, shift)), key=merit)
+    for steps_m in _SLIDING_STEPS_M:
+        best = max([rigid(None, along * step) @ best for step in steps_m], key=merit)
+    return best
+
+
+def _tally(before: Side, after: Side, old: Ints, new: Ints, motion: Floats) -> tuple[int, int]:
+    """The hits and the clashes of two views of an object, each carried to the other's visit."""
+    both = land(before, after, old, motion), land(after, before, new, inverse(motion))
+    return sum(int(each.hits.sum()) for each in both), sum(int(each.clashes.sum()) for each in both)
+
+
 def least_turn(before: Side, after: Side, old: Ints, new: Ints, box: UprightBox, motion: Floats) -> Floats:
     """Of the motions that a round or boxy object fits equally well, the one that turns it least."""
     yaw = yaw_of(motion)
@@ -127,18 +152,11 @@ def least_turn(before: Side, after: Side, old: Ints, new: Ints, box: UprightBox,
         return motion
     old, back = old[spread(len(old), 300)], new[spread(len(new), 300)]
     target = Target.of(after.points, after.normals, new, 0.08)
-
-    def tally(candidate: Floats) -> tuple[int, int]:
-        landings = land(before, after, old, candidate), land(after, before, back, inverse(candidate))
-        return sum(int(each.hits.sum()) for each in landings), sum(
-            int(each.clashes.sum()) for each in landings
-        )
-
-    hits, clashes = tally(motion)
+    hits, clashes = _tally(before, after, old, back, motion)
     for turn in turns:
         start = rigid(about_z(turn), move_point(motion, box.center) - about_z(turn) @ box.center)
         candidate = settle(before, old, target, start, _POLISH_RADII_M, turning=turn != 0)
-        its_hits, its_clashes = tally(candidate)
+        its_hits, its_clashes = _tally(before, after, old, back, candidate)
         if its_hits >= 0.93 * hits and its_clashes <= clashes + 3:
             return candidate
     return motion

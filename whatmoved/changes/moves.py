@@ -7,12 +7,13 @@ from itertools import product
 import numpy as np
 
 from whatmoved.arrays import Floats, Ints
+from whatmoved.changes.bodies import Body
 from whatmoved.changes.credibility import LEAST_GONE, LEAST_HITS, confidence, is_credible
 from whatmoved.changes.evidence import Side
 from whatmoved.changes.finding import Finding, Sighting
 from whatmoved.changes.growth import Grown, grow
 from whatmoved.changes.landing import land
-from whatmoved.changes.motions import Shape, is_noticeable, least_turn, polish, propose
+from whatmoved.changes.motions import Shape, end_to_end, is_noticeable, least_turn, polish, propose
 from whatmoved.changes.panels import flipped, is_panel, swings, with_carried_faces
 from whatmoved.changes.traits import UNDERFOOT_M, Traits, measure
 from whatmoved.compiled import in_parallel
@@ -23,6 +24,7 @@ Pair = tuple[Traits, Traits]  # a piece of the before scan and one of the after 
 _MOST_PIECES = 40  # of each scan; the work grows with the square
 _SURROUNDINGS_M = 0.25
 _MOST_MOTIONS = 4
+_MOST_SLIDING_TURN = math.radians(30)
 _HOPELESS_CLASHES = 0.25  # no polishing will save such a fit
 _CLEAN_CLASHES = 0.03  # and no other motion need be tried after this one
 
@@ -71,9 +73,33 @@ def find_moves(before: Side, after: Side, pairs: list[Pair]) -> list[Finding]:
         for k, side in enumerate((before, after))
         for piece in dict.fromkeys(pair[k] for pair in pairs)
     }
-    proposals = filter(None, in_parallel(lambda pair: _propose(shapes[pair[0]], shapes[pair[1]]), pairs))
+
+    def in_pieces(pair: Pair) -> _Proposal | None:
+        source, target = shapes[pair[0]], shapes[pair[1]]
+        return _weigh(source, target, propose(source, target))
+
+    return _take(before, after, in_parallel(in_pieces, pairs))
+
+
+def find_slides(before: Side, after: Side, pairs: list[tuple[Body, Body]]) -> list[Finding]:
+    """The same for objects that still fill much of their old place, matched as wholes."""
+    before, after = (side.loosened(pair[k].rows for pair in pairs) for k, side in enumerate((before, after)))
+
+    def whole(pair: tuple[Body, Body]) -> _Proposal | None:
+        old, new = (body.rows for body in pair)
+        source, target = Shape.of(before, old, old), Shape.of(after, new, new)
+        motions = [end_to_end(source, target, m) if _is_slide(m) else m for m in propose(source, target)]
+        proposal = _weigh(source, target, motions)
+        if proposal is None or not _is_slide(proposal.motions[0]):
+            return None
+        return replace(proposal, motions=proposal.motions[:1])
+
+    return _take(before, after, in_parallel(whole, pairs))
+
+
+def _take(before: Side, after: Side, proposals: list[_Proposal | None]) -> list[Finding]:
     findings = []
-    for proposal in sorted(proposals, key=lambda each: -each.promise):
+    for proposal in sorted(filter(None, proposals), key=lambda each: -each.promise):
         source, target = proposal.source.on(before), proposal.target.on(after)
         if max(before.claimed[source.rows].mean(), after.claimed[target.rows].mean()) > 0.2:
             continue
@@ -98,10 +124,14 @@ def _surroundings(side: Side, piece: Traits) -> Ints:
     return side.movable_rows[piece.box.holds(side.movable_points, _SURROUNDINGS_M, 0.05)]
 
 
-def _propose(source: Shape, target: Shape) -> _Proposal | None:
-    """The motions between two pieces that deserve a closer look, judged on samples."""
+def _is_slide(motion: Floats) -> bool:
+    return abs(yaw_of(motion)) < _MOST_SLIDING_TURN
+
+
+def _weigh(source: Shape, target: Shape, motions: list[Floats]) -> _Proposal | None:
+    """The motions between two shapes that deserve a closer look, judged on samples."""
     scored = []
-    for motion in propose(source, target):
+    for motion in motions:
         onward = land(source.side, target.side, source.sample, motion)
         back = land(target.side, source.side, target.sample, inverse(motion))
         hits = [float(each.hits.mean()) for each in (onward, back)]

@@ -1,0 +1,81 @@
+"""Objects that are where they were, but have another shape."""
+
+import math
+
+import numpy as np
+
+from whatmoved.arrays import Ints
+from whatmoved.changes.evidence import Side
+from whatmoved.changes.finding import Sighting
+from whatmoved.changes.panels import flat_base
+from whatmoved.changes.proofs import FLAP, is_object
+from whatmoved.changes.traits import Traits
+from whatmoved.geometry.boxes import UprightBox
+from whatmoved.geometry.color import lengths
+
+_PLAINLY_GONE = 400  # more points than the far side of anything that stayed has shown
+_PARTLY_GONE = 100  # enough, where the new shape hides the rest of the old one
+_LEAST_FACE = 40  # points of a face on each side of the height at which it used to end
+_LEAST_GROWTH_M = 0.1
+
+
+def is_flap(side: Side, piece: Traits) -> bool:
+    """A door or lid: plainly out of place, and joined along one edge to something that stayed.
+
+    The far side of something that stayed is joined along several.
+    """
+    if not FLAP.met_by(piece) or piece.thickness_m > 0.02 or np.sort(piece.box.size)[1] < 0.2:
+        return False
+    base = flat_base(side, piece.box)
+    if len(base) and np.mean(side.contrast[base] < 0.8) > 0.6:  # a laptop, shut where it stood
+        return True
+    if piece.attached < 0.03:
+        return False
+    _, across, along = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(side.at(piece.contacts).T, bias=True))))
+    return bool(across < 0.03 < along)
+
+
+def is_reshaped(before: Side, old: Traits, after: Side, new: Traits) -> bool:
+    """Whether something went from, and something of its colour came to, one and the same place."""
+    ends = ((before, old), (after, new))
+    fainter, clearer = sorted((old.emptiness, new.emptiness))
+    fewer = min(old.gone, new.gone)
+    plain = fewer >= _PLAINLY_GONE and clearer > 0.7
+    if not plain and (fewer < 20 or (fainter < 0.6 and fewer < _PARTLY_GONE)):
+        return False
+    overlap = max(
+        old.box.holds(after.at(new.rows), 0.08).mean(), new.box.holds(before.at(old.rows), 0.08).mean()
+    )
+    if overlap < 0.3 or math.dist(*(np.median(side.tints[piece.rows], axis=0) for side, piece in ends)) > 1:
+        return False
+    return plain or any(is_object(*end) or is_flap(*end) for end in ends)
+
+
+def taller_and_lower(side: Side, other: Side, piece: Traits) -> tuple[Sighting, Sighting] | None:
+    """When a piece is the top of something that is lower in the other visit: the whole thing in each.
+
+    Its sides then run on, around a corner and in one colour, into a part that stayed.
+    """
+    if piece.gone < _PARTLY_GONE or piece.emptiness < 0.7 or piece.box.size[2] < _LEAST_GROWTH_M:
+        return None
+    patches, box = side.room.patches, piece.box
+    rows = side.contents_rows[box.holds(side.contents_points, 0.04, box.top)]
+    rows = rows[side.stays[rows] & ~side.claimed[rows] & (side.points[rows, 2] < box.center[2])]
+    rows = rows[lengths(side.tints[rows] - np.median(side.tints[piece.rows], axis=0)) < 1]
+    above, below = (
+        np.bincount(patches.of_point[each] + 1, minlength=len(patches.sizes) + 1)[1:]
+        for each in (piece.rows, rows)
+    )
+    runs_on = (np.minimum(above, below) >= _LEAST_FACE) & (np.abs(patches.normals[:, 2]) < 0.3)
+    normals = patches.normals[runs_on]
+    if not (np.abs(normals @ normals.T) < 0.7).any():
+        return None
+    stump = rows[patches.points_of(runs_on)[rows]]
+    taller = _sighting(side, np.union1d(piece.rows, stump))
+    lower = other.contents_rows[taller.box.holds(other.contents_points, 0.02)]
+    lower = lower[other.points[lower, 2] < np.percentile(side.points[stump, 2], 99) + 0.02]
+    return (taller, _sighting(other, lower)) if len(lower) else None
+
+
+def _sighting(side: Side, rows: Ints) -> Sighting:
+    return Sighting(rows, UprightBox.around(side.at(rows)))
