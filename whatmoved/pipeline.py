@@ -5,10 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from whatmoved.align import align
 from whatmoved.changes import as_unchanged, find_changes
-from whatmoved.compiled import in_parallel
 from whatmoved.inputs import FilePath, ScanSource, as_scan
+from whatmoved.pairing import fit_together, prepare_both
 from whatmoved.prepare import Room, prepare_room
 from whatmoved.report import Analysis, report
 from whatmoved.sample import sample_pair
@@ -61,9 +60,9 @@ def analyse(before: Scan | None, after: Scan, options: Options, progress: Progre
         room = prepare_room(after, options.units[1], options.up[1])
         return report(_fingerprint([room], options), None, room, as_unchanged(room), options.situation)
     scans = as_scan(before, "before"), after
-    rooms = in_parallel(lambda k: prepare_room(scans[k], options.units[k], options.up[k]), (0, 1))
+    rooms = prepare_both(scans, options)
     tell("Aligning the scans")
-    aligned, room = align(*rooms, given=options.aligned), rooms[1]
+    aligned, room = fit_together(scans, rooms, options)
     tell("Finding what changed")
     findings = find_changes(aligned.before, room)
     return report(_fingerprint(rooms, options), aligned, room, findings, options.situation)

@@ -7,6 +7,7 @@ import numpy as np
 
 from whatmoved import wording
 from whatmoved.align import Aligned
+from whatmoved.caveats import caveats
 from whatmoved.changes import Finding
 from whatmoved.changes.finding import Sighting
 from whatmoved.frame import Person, to_box
@@ -16,8 +17,6 @@ from whatmoved.scene import Scene, SceneObject, Visit
 from whatmoved.schemas import Alignment, Assumed, Change, Comparison, Situation
 
 _ORDER = ("moved", "added", "removed", "altered", "unseen", "unchanged")
-_LOW_OVERLAP = 0.5
-_FAR_FROM_ROOM_M = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +50,7 @@ def report(
         assumed=Assumed(before=before.reading if before else None, after=after.reading),
         changes=changes,
         unverified=unverified,
-        warnings=_warnings(aligned, after, person),
+        warnings=list(caveats(aligned, after, person)),
         situation=situation,
     )
     scene = Scene(
@@ -94,31 +93,6 @@ def _change(key: str, finding: Finding, before: Room, after: Room, person: Perso
     color = None if colors is None else wording.color_name(colors[seen.rows])
     who = wording.subject(finding.label, color, finding.latest.box.size, known=old is not None)
     return change.model_copy(update={"text": wording.sentence(who, change)})
-
-
-def _warnings(aligned: Aligned | None, after: Room, person: Person | None) -> list[str]:
-    warnings = []
-    for which, room in (("before", aligned.before if aligned else None), ("after", after)):
-        if room is None:
-            continue
-        warnings += [wording.doubt(which, room.reading, other) for other in room.other_readings]
-        if not room.has_floor:
-            warnings.append(
-                f"The {which} scan shows no floor, so it says nothing about what stands on the floor."
-            )
-    if aligned and aligned.overlap < _LOW_OVERLAP:
-        warnings.append(
-            f"The after scan repeats only {aligned.overlap:.0%} of the before scan. "
-            "The rest could not be checked."
-        )
-    if (
-        person
-        and np.linalg.norm(after.sight.surfels[:, :2] - person.position[:2], axis=1).min() > _FAR_FROM_ROOM_M
-    ):
-        warnings.append(
-            "The position given is outside the scanned room. Give it in metres, in the after scan's axes."
-        )
-    return warnings
 
 
 def _scene_object(key: str, finding: Finding) -> SceneObject:

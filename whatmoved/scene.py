@@ -101,7 +101,8 @@ class Scene:
                 )
         except (KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
             raise StoreError(
-                f"The stored scene is damaged ({error}). Delete the comparison and post the scans again."
+                "The stored scene is damaged. Delete the comparison and post the scans again.",
+                code="store_damaged",
             ) from error
 
 

@@ -13,7 +13,11 @@ Units = Literal["m", "cm", "mm", "ft", "in"]
 UpAxis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 ChangeKind = Literal["moved", "added", "removed", "altered", "unseen"]
 Vector = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
+_Coordinate = Annotated[FiniteFloat, Field(ge=-1e9, le=1e9)]  # far beyond any map grid
 
+UNIT_NAMES: dict[Units, str] = {
+    "m": "metres", "cm": "centimetres", "mm": "millimetres", "ft": "feet", "in": "inches",
+}  # fmt: skip
 _UNIT_WORDS = {
     "metre": "m", "meter": "m", "centimetre": "cm", "centimeter": "cm", "millimetre": "mm",
     "millimeter": "mm", "foot": "ft", "feet": "ft", "inch": "in", "inche": "in",
@@ -64,7 +68,7 @@ class _Output(BaseModel):
 class Situation(_Input):
     """Where a person is and which way they face. Only the horizontal parts count."""
 
-    position: Vector
+    position: tuple[_Coordinate, _Coordinate, _Coordinate]
     facing: Vector
     posture: str | None = Field(None, max_length=100)
 

@@ -7,11 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from whatmoved.arrays import Floats
-from whatmoved.schemas import Change, Location, Reading, Units
+from whatmoved.schemas import Change, Location
 
-UNIT_NAMES: dict[Units, str] = {
-    "m": "metres", "cm": "centimetres", "mm": "millimetres", "ft": "feet", "in": "inches",
-}  # fmt: skip
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _HUES_DEG = (
     (15, "red"),
@@ -72,11 +69,11 @@ def sentence(who: str, change: Change) -> str:
         case "altered":
             text = f"{who} is in the same place but has changed shape."
         case "unseen" if change.after is None:
-            text = (
-                f"{who} was in a part that the later scan did not cover, so it may or may not still be there."
-            )
+            text = f"{who} was in a part that the later scan did not cover well, so it may or may not still be there."
         case "unseen":
-            text = f"{who} is in a part that the earlier scan did not cover, so it may or may not be new."
+            text = (
+                f"{who} is in a part that the earlier scan did not cover well, so it may or may not be new."
+            )
     return text + _whereabouts(change.location, "is" if change.after else "was")
 
 
@@ -115,13 +112,3 @@ def _number(count: int) -> str:
 
 def _things(count: int) -> str:
     return f"{_number(count).capitalize()} thing{'s' * (count != 1)}"
-
-
-def doubt(which: str, used: Reading, other: Reading) -> str:
-    """A warning that a scan could be read another way."""
-    if other.units != used.units:
-        return (
-            f"The {which} scan was read in {UNIT_NAMES[used.units]}, but could be in "
-            f"{UNIT_NAMES[other.units]}. If so, every distance is wrong: give its units (--units)."
-        )
-    return f"The {which} scan was read with {used.up} up, but {other.up} could be up. If so, say so (--up)."

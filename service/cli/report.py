@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from whatmoved.schemas import Alignment, Assumed, Box, Change, Comparison, Reading
-
-_UNITS = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "ft": "feet", "in": "inches"}
+from whatmoved.schemas import UNIT_NAMES, Alignment, Assumed, Box, Change, Comparison, Reading
 
 
 def report(comparison: Comparison) -> Iterator[str]:
@@ -55,4 +53,4 @@ def _assumed(assumed: Assumed) -> str:
 
 
 def _reading(reading: Reading) -> str:
-    return f"{_UNITS[reading.units]} with {reading.up} up"
+    return f"{UNIT_NAMES[reading.units]} with {reading.up} up"

@@ -7,7 +7,7 @@ import numpy as np
 from whatmoved.align.drift import find_bend
 from whatmoved.align.fit import Fit, Fitter
 from whatmoved.align.search import first_guesses
-from whatmoved.align.verdict import is_rival, is_same_room, lead, walls_agree
+from whatmoved.align.verdict import is_rival, is_same_room, lead, purity, walls_agree
 from whatmoved.arrays import Floats
 from whatmoved.compiled import in_parallel
 from whatmoved.errors import AlignmentError
@@ -28,24 +28,26 @@ class Aligned:
     before: Room  # in the after room's frame, with its drift taken out
     overlap: float
     error_m: float
+    purity: float  # of the furniture that both scans cover, the share that is where it was
 
 
 def align(before: Room, after: Room, *, given: bool = False) -> Aligned:
     """Bring `before` into the frame of `after`; with `given`, the files already share a frame."""
     fitter = Fitter(before, after)
     if given:
-        transform: Floats = after.from_file @ inverse(before.from_file)
-        if not walls_agree(fitter.measure(transform)):
+        fit = fitter.measure(after.from_file @ inverse(before.from_file))
+        if not walls_agree(fit):
             raise AlignmentError(
                 f"{_both(before, after)} were given as aligned, but their surfaces do not coincide. "
                 "Leave out --aligned to have them aligned."
             )
     else:
-        transform = _search(fitter, before, after)
-    return Aligned(before.moved(transform, find_bend(before, after, transform)), *fitter.quality(transform))
+        fit = _search(fitter, before, after)
+    straightened = before.moved(fit.transform, find_bend(before, after, fit.transform))
+    return Aligned(straightened, *fitter.quality(fit.transform), purity(fit))
 
 
-def _search(fitter: Fitter, before: Room, after: Room) -> Floats:
+def _search(fitter: Fitter, before: Room, after: Room) -> Fit:
     marks = before.sight.surfels[spread(len(before.sight.surfels), 100)]
 
     def differ(first: Floats, second: Floats) -> bool:
@@ -79,7 +81,7 @@ def _search(fitter: Fitter, before: Room, after: Room) -> Floats:
             "already share a frame.",
             code="alignment_ambiguous",
         )
-    return best.transform
+    return best
 
 
 def _both(before: Room, after: Room) -> str:

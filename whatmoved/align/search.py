@@ -20,6 +20,7 @@ _PEAKS_PER_YAW = 3
 _DISTINCT_M = 0.4
 _DISTINCT_RAD = math.radians(10)
 _HEIGHT_BIN_M = 0.05
+_RISES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +86,10 @@ def first_guesses(before: Room, after: Room, most: int, *, sweep: bool) -> list[
             for y, s in chosen
         ):
             chosen.append((yaw, shift))
+    on_floors = before.has_floor and after.has_floor
     return [
         rigid(about_z(yaw), target.center + shift - about_z(yaw) @ source.center + (0, 0, rise))
-        for rise in _likely_rises(before, after, 3 if sweep else 1)
+        for rise in _likely_rises(before, after, 1 if on_floors and not sweep else _RISES)
         for yaw, shift in chosen
     ]
 
@@ -121,10 +123,12 @@ def _likely_rises(before: Room, after: Room, most: int) -> list[float]:
     """How far to lift the before room: not at all if both have a floor, else until level surfaces meet."""
     rises = [0.0] if before.has_floor and after.has_floor else []
     lows, profiles = [], []
-    for sight in (before.sight, after.sight):
-        z = sight.surfels[:, 2]
+    for room in (before, after):
+        z, level = room.sight.surfels[:, 2], room.sight.normals[:, 2] ** 4
+        if before.has_floor != after.has_floor:  # a floor would pair off with any table top
+            level = level * (room.surface[room.sight.rows] != Surface.FLOOR)
         lows.append(float(z.min()))
-        profiles.append(np.bincount(((z - lows[-1]) / _HEIGHT_BIN_M).astype(int), sight.normals[:, 2] ** 4))
+        profiles.append(np.bincount(((z - lows[-1]) / _HEIGHT_BIN_M).astype(int), level))
     match = np.pad(np.correlate(np.sqrt(profiles[1]), np.sqrt(profiles[0]), "full"), 1)
     peaks = np.flatnonzero((match[1:-1] >= match[:-2]) & (match[1:-1] >= match[2:]))
     for peak in peaks[np.argsort(-match[peaks + 1], kind="stable")]:

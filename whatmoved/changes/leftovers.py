@@ -8,8 +8,10 @@ from whatmoved.changes.proofs import confidence, is_object, is_unseen_object
 from whatmoved.changes.reshaping import is_flap, is_reshaped, taller_and_lower
 from whatmoved.changes.traits import Traits
 from whatmoved.geometry.boxes import UprightBox
+from whatmoved.geometry.cloud import VOXEL_M
 
 _CRUMB_GAP_M = 0.05
+_LEAST_SCANNED = 8  # points, before a sparse scan was filled out
 
 
 def find_leftovers(before: Side, after: Side, old: list[Traits], new: list[Traits]) -> list[Finding]:
@@ -46,10 +48,10 @@ def _account_for(side: Side, other: Side, piece: Traits, *, is_before: bool) -> 
 
 
 def _is_crumb(side: Side, piece: Traits) -> bool:
-    """A foot or a knob that was left out of an object that is already accounted for."""
-    if piece.count >= BULKY_POINTS:
-        return False
-    return bool(piece.box.holds(side.points[side.claimed], _CRUMB_GAP_M).any())
+    """A few points of a sparse scan, or a foot that was left out of an object that is accounted for."""
+    if piece.count < _LEAST_SCANNED * (side.room.cloud.source_spacing_m / VOXEL_M) ** 2:
+        return True
+    return piece.count < BULKY_POINTS and bool(piece.box.holds(side.points[side.claimed], _CRUMB_GAP_M).any())
 
 
 def _is_within(box: UprightBox, others: list[UprightBox]) -> bool:

@@ -38,7 +38,10 @@ _STANDING = (
     Proof(gone=300, gone_share=0.33, thickness_m=0.04, attached=0.05),  # its place only partly seen
     Proof(gone=100, emptiness=0.88, attached=0.08),  # flat, as a screen is
 )
-_HANGING = Proof(gone=150, gone_share=0.85, thickness_m=0.02, attached=0.03)  # on a wall, or its base hidden
+_HANGING = (
+    Proof(gone=150, gone_share=0.85, thickness_m=0.02, attached=0.03),  # on a wall, or its base hidden
+    Proof(gone=400, gone_share=0.4, emptiness=0.8, attached=0.03),  # flat against a wall
+)
 _POLE = Proof(gone=80, gone_share=0.7)
 _LOW = Proof(gone=0, emptiness=0.8)  # too low to judge by shape, so its colour must differ too
 _TALLER_THAN_A_LEG_M = 0.9
@@ -52,7 +55,7 @@ def is_object(side: Side, piece: Traits) -> bool:
     if piece.is_stick:
         return piece.supported and piece.box.size[2] > _TALLER_THAN_A_LEG_M and _POLE.met_by(piece)
     if not piece.supported:
-        return _HANGING.met_by(piece)
+        return any(proof.met_by(piece) for proof in _HANGING)
     if any(proof.met_by(piece) for proof in _STANDING):
         return True
     return _LOW.met_by(piece) and bool(np.mean(side.contrast[piece.rows] > UNLIKE) > 0.7)

@@ -9,7 +9,8 @@ from whatmoved.errors import ScanError
 from whatmoved.geometry.cloud import VOXEL_M
 from whatmoved.geometry.mesh import sample_faces
 from whatmoved.geometry.voxels import spread
-from whatmoved.prepare.units import METRES_PER, likely_units
+from whatmoved.prepare.readings import likeliest
+from whatmoved.prepare.units import METRES_PER, rate_units
 from whatmoved.scan import Scan
 from whatmoved.schemas import Units
 
@@ -24,18 +25,20 @@ _MOST_MESH_SAMPLES = 3_000_000
 class MetricScan:
     scan: Scan  # float32 points in metres from `origin_m`, along the file's axes
     origin_m: Floats  # (3,) float64, so that survey coordinates lose nothing
-    units: list[Units]  # the units used, then others that were almost as likely
+    units: Units
+    doubts: dict[Units, float]
 
 
 def to_metres(scan: Scan, units: Units | None) -> MetricScan:
     scan = _keep(scan, _finite(scan.points)) if not _is_mesh(scan) else scan
     sample = _sample(scan)
-    candidates = [units] if units else likely_units(sample)
-    scale = METRES_PER[candidates[0]]
+    doubts = {units: 0.0} if units else rate_units(sample)
+    units = likeliest(doubts)
+    scale = METRES_PER[units]
     low, high = np.percentile(sample, [1, 99], axis=0)
     if (width_m := float((high - low).max()) * scale) > _WIDEST_M:
         raise ScanError(
-            f"{scan.name} spans {width_m:,.0f} m when read in {candidates[0]}, too much for a room. "
+            f"{scan.name} spans {width_m:,.0f} m when read in {units}, too much for a room. "
             "Give its real units (--units), or crop it.",
             code="scan_not_a_room",
         )
@@ -50,7 +53,7 @@ def to_metres(scan: Scan, units: Units | None) -> MetricScan:
             column = (scan.points[:, k] - origin[k]) * scale
             near &= np.abs(column) <= reach[k]
             points[:, k] = column
-    return MetricScan(_keep(replace(scan, points=points), near), origin * scale, candidates)
+    return MetricScan(_keep(replace(scan, points=points), near), origin * scale, units, doubts)
 
 
 def _is_mesh(scan: Scan) -> bool:

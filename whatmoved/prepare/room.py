@@ -10,11 +10,14 @@ from whatmoved.geometry.cloud import Cloud
 from whatmoved.geometry.patches import Patches, find_patches
 from whatmoved.geometry.transforms import rigid
 from whatmoved.prepare.points import LEAST_POINTS, to_metres
+from whatmoved.prepare.readings import Doubts
 from whatmoved.prepare.sight import Sight
 from whatmoved.prepare.structure import find_structure
-from whatmoved.prepare.upright import likely_uprights
+from whatmoved.prepare.upright import find_upright
 from whatmoved.scan import Scan
 from whatmoved.schemas import Reading, Units, UpAxis
+
+_SPARSEST_M = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +33,7 @@ class Room:
     labels: Mapping[int, str]
     from_file: Floats  # (4, 4) rigid, from the file's axes and origin in metres
     reading: Reading
-    other_readings: tuple[Reading, ...]  # almost as likely as the one used
+    doubts: Doubts
 
     def moved(self, transform: Floats, bend: Floats | None = None) -> Self:
         return replace(
@@ -45,14 +48,9 @@ class Room:
 def prepare_room(scan: Scan, units: Units | None = None, up: UpAxis | None = None) -> Room:
     metric = to_metres(scan, units)
     cloud = Cloud.from_points(metric.scan.points, metric.scan.colors, metric.scan.instance_ids)
-    if len(cloud) < LEAST_POINTS:
-        raise ScanError(
-            f"{scan.name} is too small to be a room when read in {metric.units[0]}. "
-            "Give its real units (--units).",
-            code="scan_too_small",
-        )
+    _check_detail(cloud, scan.name, metric.units)
     patches = find_patches(cloud)
-    upright, *other_ups = likely_uprights(cloud, patches, up)
+    upright, doubts = find_upright(cloud, patches, up)
     levelling, has_floor = upright.levelling, upright.floor_m is not None
     cloud, patches = cloud.moved(levelling), patches.moved(levelling)
     surface = find_structure(cloud, patches, has_floor)
@@ -65,9 +63,21 @@ def prepare_room(scan: Scan, units: Units | None = None, up: UpAxis | None = Non
         has_floor=has_floor,
         labels=scan.labels,
         from_file=levelling @ rigid(None, -metric.origin_m),
-        reading=Reading(units=metric.units[0], up=upright.axis),
-        other_readings=(
-            *(Reading(units=other, up=upright.axis) for other in metric.units[1:]),
-            *(Reading(units=metric.units[0], up=other.axis) for other in other_ups),
-        ),
+        reading=Reading(units=metric.units, up=upright.axis),
+        doubts=Doubts(metric.doubts, doubts),
     )
+
+
+def _check_detail(cloud: Cloud, name: str, units: Units) -> None:
+    if len(cloud) < LEAST_POINTS:
+        raise ScanError(
+            f"{name} is too small to be a room when read in {units}. Give its real units (--units).",
+            code="scan_too_small",
+        )
+    if cloud.source_spacing_m > _SPARSEST_M:
+        raise ScanError(
+            f"{name} is too sparse to show furniture: read in {units}, its points are over "
+            f"{_SPARSEST_M * 100:.0f} cm apart. Export it with points at most 3 cm apart, or give its real "
+            "units (--units).",
+            code="scan_too_sparse",
+        )

@@ -17,8 +17,8 @@ _LOG_SPREAD = np.array([0.45, 0.5])
 _CLOSE_CALL = 2.0  # log odds
 
 
-def likely_units(sample: Floats) -> list[Units]:
-    """The units that make (N, 3) points most like a room, then any that do almost as well."""
+def rate_units(sample: Floats) -> dict[Units, float]:
+    """By how many close calls each unit trails the one that makes (N, 3) points most like a room."""
     centred = sample - np.median(sample, axis=0)
     reach = np.linalg.norm(centred, axis=1)
     core = centred[reach <= 2 * np.percentile(reach, 90)]
@@ -30,5 +30,5 @@ def likely_units(sample: Floats) -> list[Units]:
         surprise = np.log(spans * METRES_PER[units] / _USUAL_SPANS_M) / _LOG_SPREAD
         return _PRIOR[units] - math.fsum(surprise**2) / 2
 
-    ranked = sorted(METRES_PER, key=log_odds, reverse=True)
-    return [units for units in ranked if log_odds(ranked[0]) - log_odds(units) < _CLOSE_CALL]
+    best = max(map(log_odds, METRES_PER))
+    return {units: (best - log_odds(units)) / _CLOSE_CALL for units in METRES_PER}

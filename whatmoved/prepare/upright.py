@@ -59,11 +59,15 @@ class _Shell:
     contents: Mask  # (S,) not on a bounding patch
 
 
-def likely_uprights(cloud: Cloud, patches: Patches, axis: UpAxis | None) -> list[Upright]:
-    """The most likely way up, then any that are almost as likely."""
+def find_upright(cloud: Cloud, patches: Patches, axis: UpAxis | None) -> tuple[Upright, dict[UpAxis, float]]:
+    """The likeliest way up, and by how many close calls each axis trails it."""
     shell = _find_shell(cloud, patches)
-    ranked = sorted((_judge(shell, each) for each in ([axis] if axis else AXES)), key=lambda up: -up.score)
-    return [up for up in ranked if ranked[0].score - up.score < _CLOSE_CALL]
+    judged = [_judge(shell, each) for each in ([axis] if axis else AXES)]
+    best = max(judged, key=lambda up: up.score)
+    trails = {up.axis: (best.score - up.score) / _CLOSE_CALL for up in judged}
+    # When only custom speaks for the best axis, the one that the scan itself suggests stays in question.
+    suggested = max(judged, key=lambda up: up.score - _PRIOR[up.axis])
+    return best, trails | {suggested.axis: min(trails[suggested.axis], 0.9)}
 
 
 def _find_shell(cloud: Cloud, patches: Patches) -> _Shell:
@@ -94,7 +98,7 @@ def _judge(shell: _Shell, axis: UpAxis) -> Upright:
     ceiling, ceiling_share = _base(shell, -up)
     hanging = 0.0 if ceiling is None else math.sqrt(ceiling_share) + 0.4
     if floor is None:
-        return Upright(axis, up, None, score + hanging)
+        return Upright(axis, up, None, score + (hanging or _ringed(shell, up)))
     above = heights[shell.contents] - floor
     gathered = (np.count_nonzero(above < _FURNITURE_HEIGHT_M) + 20) / (len(above) + 40)
     # Furniture has flat sides that come down to the floor; pipes and lamps hang clear of a ceiling.
@@ -102,6 +106,16 @@ def _judge(shell: _Shell, axis: UpAxis) -> Upright:
     furnished = min(float(np.mean(sides & (heights < floor + 0.4))) / 0.04, 1.0)
     standing = math.sqrt(floor_share) + gathered * (0.4 + 0.6 * furnished)
     return Upright(axis, up, floor, score + max(standing, hanging))
+
+
+def _ringed(shell: _Shell, up: Floats) -> float:
+    """With neither floor nor ceiling: how much the scan looks like a ring of walls with things low in it."""
+    walls = shell.bounding & (np.abs(shell.inward @ up) < 0.2) & (shell.patches.areas_m2 > 1)
+    sizes = shell.patches.sizes[walls]
+    surrounds = 1 - float(np.linalg.norm(sizes @ shell.inward[walls])) / max(sizes.sum(), 1)
+    heights = shell.points @ up
+    low = np.count_nonzero(heights[shell.contents] < np.median(heights)) / max(shell.contents.sum(), 1)
+    return float(surrounds * math.sqrt(sizes.sum() / len(shell.patches.of_point)) * (0.6 + 0.6 * low))
 
 
 def _vertical_near(shell: _Shell, nominal: Floats) -> Floats:

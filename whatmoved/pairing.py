@@ -1,0 +1,46 @@
+"""Reading two scans so that they fit together."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from whatmoved.align import Aligned, align
+from whatmoved.compiled import in_parallel
+from whatmoved.errors import AlignmentError, ScanError
+from whatmoved.prepare import Room, prepare_room
+from whatmoved.prepare.readings import other_pairs
+from whatmoved.scan import Scan
+from whatmoved.schemas import Options
+
+
+def prepare_both(scans: tuple[Scan, Scan], options: Options) -> list[Room]:
+    return in_parallel(lambda k: prepare_room(scans[k], options.units[k], options.up[k]), (0, 1))
+
+
+def fit_together(scans: tuple[Scan, Scan], rooms: list[Room], options: Options) -> tuple[Aligned, Room]:
+    """The before room laid over the after room. If they do not fit as first read, other readings are tried."""
+    try:
+        return align(*rooms, given=options.aligned), rooms[1]
+    except AlignmentError as refusal:
+        if refusal.code != AlignmentError.code:  # they fit, only in more than one way
+            raise
+        for other in _other_options(rooms[0], rooms[1], options):
+            with suppress(AlignmentError, ScanError):
+                before, after = map(_still_in_doubt, prepare_both(scans, other), rooms)
+                return align(before, after, given=options.aligned), after
+        raise
+
+
+def _other_options(before: Room, after: Room, options: Options) -> Iterator[Options]:
+    for units in other_pairs(before.doubts.units, after.doubts.units):
+        yield options.model_copy(update={"units": units})
+    for up in other_pairs(before.doubts.up, after.doubts.up):
+        yield options.model_copy(update={"up": up})
+
+
+def _still_in_doubt(room: Room, first: Room) -> Room:
+    """A reading that was only tried is no surer than it was at first."""
+    same_scale = room.reading.units == first.reading.units
+    return replace(
+        room, doubts=first.doubts if same_scale else replace(room.doubts, units=first.doubts.units)
+    )
