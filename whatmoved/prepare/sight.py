@@ -18,6 +18,7 @@ from whatmoved.geometry.cloud import Cloud
 from whatmoved.geometry.grid import build_grid, nearest
 from whatmoved.geometry.transforms import inverse, move
 from whatmoved.geometry.voxels import spread, voxelize
+from whatmoved.prepare.coverage import Coverage
 from whatmoved.scene import Surface
 
 _VIEWS = 24
@@ -38,6 +39,7 @@ class Sight:
     rows: Ints  # (S,) a point of the cloud for each surfel
     surfels: Floats  # (S, 3) the scan, thinned
     normals: Floats  # (S, 3)
+    coverage: Coverage | None  # None without a floor
     to_own_frame: Floats  # (4, 4)
 
     @classmethod
@@ -47,16 +49,18 @@ class Sight:
         surfels, normals = voxels.mean(cloud.points)[: len(first)], cloud.normals.take(first, axis=0)
         eyes = _place_eyes(surfels, surface[first])
         radii = np.clip(0.8 * cloud.spacing[first], 0.55 * _SURFEL_M, 0.06).astype(np.float32)
-        return cls(eyes, _render(eyes, surfels.T.copy(), radii), first, surfels, normals, np.eye(4))
+        has_floor = (surface[first] == Surface.FLOOR).any()
+        coverage = Coverage.of(surfels[surface[first] != Surface.CEILING]) if has_floor else None
+        return cls(eyes, _render(eyes, surfels.T.copy(), radii), first, surfels, normals, coverage, np.eye(4))
 
     def moved(self, transform: Floats) -> Self:
         return replace(self, to_own_frame=self.to_own_frame @ inverse(transform))
 
     def emptiness(self, points: Floats) -> Floats:
         """For (N, 3) points, from 0 where the scan never looked to 1 where it surely saw empty space."""
-        return _emptiness(
-            self.eyes, self.images, self.surfels, self.normals, move(self.to_own_frame, points).T.copy()
-        )
+        points = move(self.to_own_frame, points)
+        emptiness = _emptiness(self.eyes, self.images, self.surfels, self.normals, points.T.copy())
+        return emptiness if self.coverage is None else emptiness * self.coverage.holds(points)
 
 
 def _place_eyes(surfels: Floats, surface: Bytes) -> Floats:
