@@ -17,6 +17,7 @@ _Result = TypeVar("_Result")
 # numba recompiles a kernel when its own file changes, but not when a file that it calls into does.
 # Kernels therefore call across files only into these, and the cache folder is named after them.
 _SHARED_SOURCES = ("compiled.py", "geometry/grid.py")
+_LAST_MODULE = "landing"  # whose kernel is compiled last
 
 
 @cache
@@ -33,8 +34,8 @@ def _cache_folder() -> Path:
 
 
 def is_cached() -> bool:
-    """Whether an earlier run left compiled kernels behind. If not, the next comparison compiles them."""
-    return any(_cache_folder().rglob("*.nbi"))
+    """Whether earlier runs left every kernel compiled. If not, the next comparison compiles some."""
+    return any(_cache_folder().rglob(f"{_LAST_MODULE}.*.nbi"))
 
 
 def kernel(function: _Function) -> _Function:

@@ -35,17 +35,15 @@ def report(
     person = Person.of(situation, after.from_file) if situation else None
     objects = tuple(_scene_object(f"object-{k}", finding) for k, finding in enumerate(findings, 1))
     told = [
-        _change(each.id, finding, before, after, person)
+        _change(each.id, finding, aligned, after, person)
         for each, finding in zip(objects, findings, strict=True)
-        if before is not None and finding.kind != "unchanged"
+        if aligned is not None and finding.kind != "unchanged"
     ]
     changes = [change for change in told if change.kind != "unseen"]
     unverified = [change for change in told if change.kind == "unseen"]
     comparison = Comparison(
         id=key,
-        summary=wording.summary(changes, unverified)
-        if before
-        else "This is a single scan, so nothing was compared.",
+        summary=wording.summary(changes, unverified) if before else wording.SINGLE_SCAN,
         alignment=_alignment(aligned, after) if aligned else None,
         assumed=Assumed(before=before.reading if before else None, after=after.reading),
         changes=changes,
@@ -71,7 +69,7 @@ def _alignment(aligned: Aligned, after: Room) -> Alignment:
     )
 
 
-def _change(key: str, finding: Finding, before: Room, after: Room, person: Person | None) -> Change:
+def _change(key: str, finding: Finding, aligned: Aligned, after: Room, person: Person | None) -> Change:
     assert finding.kind != "unchanged"
     old, new, to_after = finding.before, finding.after, inverse(after.from_file)
     change = Change(
@@ -88,8 +86,8 @@ def _change(key: str, finding: Finding, before: Room, after: Room, person: Perso
         location=person.locate(finding.latest.box) if person else None,
         text="",
     )
-    room, seen = (after, new) if new and len(new.rows) else (before, old or finding.latest)
-    colors = room.cloud.colors
+    room, seen = (after, new) if new and len(new.rows) else (aligned.before, old or finding.latest)
+    colors = None if aligned.colors_differ else room.cloud.colors
     color = None if colors is None else wording.color_name(colors[seen.rows])
     who = wording.subject(finding.label, color, finding.latest.box.size, known=old is not None)
     return change.model_copy(update={"text": wording.sentence(who, change)})

@@ -7,8 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from whatmoved.arrays import Floats
-from whatmoved.schemas import Change, Location
+from whatmoved.schemas import Change, ChangeKind, Location
 
+SINGLE_SCAN = "This is a single scan, so nothing was compared."
+
+_VERBS: dict[ChangeKind, str] = {
+    "moved": "moved", "added": "appeared", "removed": "went", "altered": "changed shape",
+}  # fmt: skip
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _HUES_DEG = (
     (15, "red"),
@@ -48,7 +53,7 @@ def length(metres: float) -> str:
 
 
 def subject(label: str | None, color: str | None, size: Floats, *, known: bool) -> str:
-    """ "The chair", or for want of a label "A brown object, 90 centimetres high and 40 centimetres wide,"."""
+    """How a sentence opens: with the label or, for want of one, with colour and size."""
     noun = label or f"{color or ''} object".strip()
     article = "The" if label and known else "An" if noun[0].lower() in "aeiou" else "A"
     if label:
@@ -96,8 +101,7 @@ def _whereabouts(location: Location | None, verb: str) -> str:
 def summary(changes: Sequence[Change], unverified: Sequence[Change]) -> str:
     if changes:
         counts = Counter(change.kind for change in changes)
-        verbs = {"moved": "moved", "added": "appeared", "removed": "went", "altered": "changed shape"}
-        *others, last = (f"{_number(counts[kind])} {verb}" for kind, verb in verbs.items() if counts[kind])  # type: ignore[index]
+        *others, last = (f"{_number(counts[kind])} {verb}" for kind, verb in _VERBS.items() if counts[kind])
         text = f"{_things(len(changes))} changed: {', '.join(others) + ' and ' if others else ''}{last}."
     else:
         text = "No changes were found in the space that both scans cover."

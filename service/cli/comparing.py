@@ -60,13 +60,16 @@ def _compare(
 
     before, after = read_scan(paths[0], labels[0]), read_scan(paths[1], labels[1])
     from whatmoved.compiled import is_cached
-    from whatmoved.pipeline import analyse
+    from whatmoved.pipeline import analyse, warm_up
 
-    if not is_cached():
+    is_first_run = not is_cached()
+    if is_first_run:
         terminal.note(
             "First run: compiling for this computer, which can take a minute. Later runs are quick."
         )
     analysis = analyse(before, after, options, terminal.progress)
+    if is_first_run:  # these scans may not have needed every kernel
+        warm_up()
     if picture is not None:
         from whatmoved.picture import draw_picture
 

@@ -29,6 +29,7 @@ class Aligned:
     overlap: float
     error_m: float
     purity: float  # of the furniture that both scans cover, the share that is where it was
+    colors_differ: bool  # both scans have colours, and they tell nothing about each other
 
 
 def align(before: Room, after: Room, *, given: bool = False) -> Aligned:
@@ -44,7 +45,8 @@ def align(before: Room, after: Room, *, given: bool = False) -> Aligned:
     else:
         fit = _search(fitter, before, after)
     straightened = before.moved(fit.transform, find_bend(before, after, fit.transform))
-    return Aligned(straightened, *fitter.quality(fit.transform), purity(fit))
+    colors_differ = fit.discord is None and all(room.cloud.colors is not None for room in (before, after))
+    return Aligned(straightened, *fitter.quality(fit.transform), purity(fit), colors_differ)
 
 
 def _search(fitter: Fitter, before: Room, after: Room) -> Fit:

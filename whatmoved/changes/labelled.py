@@ -11,7 +11,7 @@ from whatmoved.changes.evidence import Side
 from whatmoved.changes.finding import Finding, Kind, Sighting
 from whatmoved.changes.instances import Instance, instances
 from whatmoved.changes.landing import land
-from whatmoved.changes.motions import Shape, is_noticeable, least_turn, polish, propose
+from whatmoved.changes.motions import Shape, is_levitation, is_noticeable, least_turn, polish, propose
 from whatmoved.compiled import in_parallel
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.grid import build_grid, nearest
@@ -189,6 +189,8 @@ def _moved(before: Side, after: Side, fit: _Fit) -> bool:
     in_place = _distance(fit) < _ON_THE_SPOT_M
     if in_place and min(_surely_gone(before, fit.old), _surely_gone(after, fit.new)) < _OUT_OF_PLACE / 2:
         return False  # a round thing seen from two sides fits itself best when turned
+    if is_levitation(fit.old.box, fit.motion):
+        return False
     if not fit.old.is_called(fit.new):  # two labellers may disagree, but then the shapes must not
         return fit.shares[0] > 0.6 and fit.shares[1] > 0.85 and fit.clashes < 0.03
     return fit.shares[1] > 0.35 and fit.clashes < 0.1

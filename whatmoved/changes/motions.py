@@ -167,6 +167,12 @@ def is_noticeable(box: UprightBox, motion: Floats, tolerance_m: float) -> bool:
     return box.farthest_shift(motion) >= _LEAST_SHIFT_M + tolerance_m
 
 
+def is_levitation(box: UprightBox, motion: Floats) -> bool:
+    """Whether a motion raises or lowers a thing through its own place. It has then changed its height."""
+    *sideways, rise = np.abs(move_point(motion, box.center) - box.center)
+    return bool(_LEAST_SHIFT_M < rise < box.size[2] and math.hypot(*sideways) < box.size[:2].max() / 2)
+
+
 def _rises(source: Shape, target: Shape) -> list[float]:
     """Changes of height to try: none, or what brings the bottoms or the tops together."""
     rises = [0.0] if source.low[2] < target.high[2] and target.low[2] < source.high[2] else []

@@ -13,7 +13,15 @@ from whatmoved.changes.evidence import Side
 from whatmoved.changes.finding import Finding, Sighting
 from whatmoved.changes.growth import Grown, grow
 from whatmoved.changes.landing import land
-from whatmoved.changes.motions import Shape, end_to_end, is_noticeable, least_turn, polish, propose
+from whatmoved.changes.motions import (
+    Shape,
+    end_to_end,
+    is_levitation,
+    is_noticeable,
+    least_turn,
+    polish,
+    propose,
+)
 from whatmoved.changes.panels import flipped, is_panel, swings, with_carried_faces
 from whatmoved.changes.traits import UNDERFOOT_M, Traits, measure
 from whatmoved.compiled import in_parallel
@@ -175,6 +183,8 @@ def _try(source: Shape, target: Shape, motion: Floats) -> _Match | None:
         return None
     grown = grow(source, target, polish(before, after, grown.before.rows, grown.after.rows, motion))
     if grown is None or min(grown.before.loose, grown.after.loose) < LEAST_GONE:
+        return None
+    if is_levitation(grown.box, grown.motion):
         return None
     old, new = (
         measure(side, tally.rows[~side.stays[tally.rows]], own=tally.rows)

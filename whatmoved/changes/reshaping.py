@@ -8,6 +8,7 @@ from whatmoved.arrays import Ints
 from whatmoved.changes.evidence import Side
 from whatmoved.changes.finding import Sighting
 from whatmoved.changes.panels import flat_base
+from whatmoved.changes.pieces import BULKY_POINTS
 from whatmoved.changes.proofs import FLAP, is_object
 from whatmoved.changes.traits import Traits
 from whatmoved.geometry.boxes import UprightBox
@@ -15,6 +16,7 @@ from whatmoved.geometry.color import lengths
 
 _PLAINLY_GONE = 400  # more points than the far side of anything that stayed has shown
 _PARTLY_GONE = 100  # enough, where the new shape hides the rest of the old one
+_LEAST_HIDDEN = 0.15  # the size of a hidden old shape, beside that of the new
 _LEAST_FACE = 40  # points of a face on each side of the height at which it used to end
 _LEAST_GROWTH_M = 0.1
 
@@ -38,17 +40,24 @@ def is_flap(side: Side, piece: Traits) -> bool:
 def is_reshaped(before: Side, old: Traits, after: Side, new: Traits) -> bool:
     """Whether something went from, and something of its colour came to, one and the same place."""
     ends = ((before, old), (after, new))
+    inside = new.box.holds(before.at(old.rows), 0.08).mean(), old.box.holds(after.at(new.rows), 0.08).mean()
+    if max(inside) < 0.3:
+        return False
+    if math.dist(*(np.median(side.tints[piece.rows], axis=0) for side, piece in ends)) > 1:
+        return False
     fainter, clearer = sorted((old.emptiness, new.emptiness))
     fewer = min(old.gone, new.gone)
-    plain = fewer >= _PLAINLY_GONE and clearer > 0.7
-    if not plain and (fewer < 20 or (fainter < 0.6 and fewer < _PARTLY_GONE)):
-        return False
-    overlap = max(
-        old.box.holds(after.at(new.rows), 0.08).mean(), new.box.holds(before.at(old.rows), 0.08).mean()
+    if fewer >= _PLAINLY_GONE and clearer > 0.7:
+        return True
+    if fewer >= _PARTLY_GONE or (fewer >= 20 and fainter >= 0.6):
+        return any(is_object(*end) or is_flap(*end) for end in ends)
+    # The larger shape hides the place of the smaller, so that place cannot have been seen empty.
+    return any(
+        share > 0.9
+        and small.count > max(BULKY_POINTS, _LEAST_HIDDEN * large.count)
+        and is_object(side, large)
+        for share, small, (side, large) in zip(inside, (old, new), ends[::-1], strict=True)
     )
-    if overlap < 0.3 or math.dist(*(np.median(side.tints[piece.rows], axis=0) for side, piece in ends)) > 1:
-        return False
-    return plain or any(is_object(*end) or is_flap(*end) for end in ends)
 
 
 def taller_and_lower(side: Side, other: Side, piece: Traits) -> tuple[Sighting, Sighting] | None:

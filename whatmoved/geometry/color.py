@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whatmoved.arrays import Floats
+from whatmoved.arrays import Bytes, Floats, Ints
 
 _BLACK = 16.0  # added before the logarithm, so that noise in dark colours stays small
 _BRIGHTNESS_WEIGHT = 0.4  # shadows change brightness far more than hue
@@ -12,6 +12,14 @@ def tints(colors: Floats) -> Floats:
     """(N, 3) colours as brightness and two hues, in which a change of exposure is a constant offset."""
     red, green, blue = np.log(colors + np.float32(_BLACK)).T
     return np.stack([(red + green + blue) * (_BRIGHTNESS_WEIGHT / 3), red - green, blue - green], axis=1)
+
+
+def is_palette(colors: Bytes, instance_ids: Ints) -> bool:
+    """Whether (N, 3) colours only mark instances, one exact colour each, as labelling tools write them."""
+    step = len(colors) // 5000 + 1
+    _, first, instance = np.unique(instance_ids[::step], return_index=True, return_inverse=True)
+    sample = colors[::step]
+    return bool(np.mean((sample == sample[first[instance]]).all(axis=1)) > 0.98)
 
 
 def lengths(vectors: Floats) -> Floats:

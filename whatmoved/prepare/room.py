@@ -7,6 +7,7 @@ from typing import Self
 from whatmoved.arrays import Bytes, Floats
 from whatmoved.errors import ScanError
 from whatmoved.geometry.cloud import Cloud
+from whatmoved.geometry.color import is_palette
 from whatmoved.geometry.patches import Patches, find_patches
 from whatmoved.geometry.transforms import rigid
 from whatmoved.prepare.points import LEAST_POINTS, to_metres
@@ -46,6 +47,12 @@ class Room:
 
 
 def prepare_room(scan: Scan, units: Units | None = None, up: UpAxis | None = None) -> Room:
+    if (
+        scan.colors is not None
+        and scan.instance_ids is not None
+        and is_palette(scan.colors, scan.instance_ids)
+    ):
+        scan = replace(scan, colors=None)
     metric = to_metres(scan, units)
     cloud = Cloud.from_points(metric.scan.points, metric.scan.colors, metric.scan.instance_ids)
     _check_detail(cloud, scan.name, metric.units)
