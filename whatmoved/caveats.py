@@ -11,7 +11,7 @@ from whatmoved.prepare.readings import open_questions
 from whatmoved.schemas import UNIT_NAMES
 
 _LOW_OVERLAP = 0.5
-_LOW_PURITY = 0.45
+_LOW_PURITY = 0.5
 _SPARSE_M = 0.05
 _FAR_FROM_ROOM_M = 3.0
 
@@ -50,8 +50,8 @@ def _about_scan(which: str, room: Room) -> Iterator[str]:
         yield f"{which} shows no floor, so things that stand on the floor may have been missed."
     if (spacing_m := room.cloud.source_spacing_m) > _SPARSE_M:
         yield (
-            f"{which} is sparse, with points about {spacing_m * 100:.0f} centimetres apart, so small and thin "
-            "things may have been missed."
+            f"{which} is sparse, with points about {spacing_m * 100:.0f} centimetres apart, so small and "
+            "thin things may have been missed."
         )
 
 

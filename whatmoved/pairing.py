@@ -18,7 +18,7 @@ def prepare_both(scans: tuple[Scan, Scan], options: Options) -> list[Room]:
 
 
 def fit_together(scans: tuple[Scan, Scan], rooms: list[Room], options: Options) -> tuple[Aligned, Room]:
-    """The before room laid over the after room. If they do not fit as first read, other readings are tried."""
+    """The before room laid over the after room, read another way if they do not fit as first read."""
     try:
         return align(*rooms, given=options.aligned), rooms[1]
     except AlignmentError as refusal:

@@ -74,11 +74,9 @@ def sentence(who: str, change: Change) -> str:
         case "altered":
             text = f"{who} is in the same place but has changed shape."
         case "unseen" if change.after is None:
-            text = f"{who} was in a part that the later scan did not cover well, so it may or may not still be there."
+            text = f"{who} was in a part that the later scan did not cover well, so it may still be there."
         case "unseen":
-            text = (
-                f"{who} is in a part that the earlier scan did not cover well, so it may or may not be new."
-            )
+            text = f"{who} is in a part that the earlier scan did not cover well, so it may not be new."
     return text + _whereabouts(change.location, "is" if change.after else "was")
 
 

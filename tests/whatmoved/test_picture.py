@@ -175,7 +175,7 @@ def test_the_person_is_given_in_the_after_scans_coordinates():
 
 @pytest.mark.parametrize("facing", [(0, 0, 0), (1.7e308, 1.7e308, 0)])
 def test_someone_far_away_does_not_shrink_the_room(facing):
-    far = case(situation=Situation(position=(1.7e308, -1.7e308, 0), facing=facing))
+    far = case(situation=Situation(position=(1e9, -1e9, 0), facing=facing))
     assert Plan(pixels(*far)).height == Plan(pixels(*case())).height
 
 

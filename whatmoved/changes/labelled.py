@@ -7,20 +7,23 @@ from itertools import product
 import numpy as np
 
 from whatmoved.arrays import Floats
-from whatmoved.changes.evidence import Side
+from whatmoved.changes.evidence import CLEAR_M, UNLIKE, Side
 from whatmoved.changes.finding import Finding, Kind, Sighting
 from whatmoved.changes.instances import Instance, instances
 from whatmoved.changes.landing import land
 from whatmoved.changes.motions import Shape, is_levitation, is_noticeable, least_turn, polish, propose
 from whatmoved.compiled import in_parallel
 from whatmoved.geometry.boxes import UprightBox
+from whatmoved.geometry.color import lengths
 from whatmoved.geometry.grid import build_grid, nearest
 from whatmoved.geometry.transforms import inverse, move, move_point, yaw_of
 from whatmoved.geometry.voxels import spread
 from whatmoved.prepare import Room
+from whatmoved.scene import Surface
 
 _PROBES = 300
 _ON_THE_SPOT_M = 0.06
+_FLAT = 0.3  # with a smaller share clear of the floor and walls, a thing is too flat to judge by shape
 _OUT_OF_PLACE = 0.04  # share of an object that must be gone before its pose is questioned
 
 
@@ -103,10 +106,8 @@ def _account(before: Side, after: Side, old: list[Instance], new: list[Instance]
     alike = [fit for fit in in_place if fit.old.is_called(fit.new)]
     settle([fit for fit in alike if _reshaped(before, after, fit)], altered=True)
     settle([fit for fit in alike if fit.shares[1] > 0.4])
-    for side, each in (*((before, a) for a in old), *((after, b) for b in new)):
-        if each not in taken:
-            findings.append(_unpaired(side, each, is_before=side is before))
-    return findings
+    findings += [_unpaired(before, after, each, is_before=True) for each in old if each not in taken]
+    return findings + [_unpaired(after, before, each, is_before=False) for each in new if each not in taken]
 
 
 def _overlap(old: Instance, new: Instance) -> bool:
@@ -218,14 +219,24 @@ def _paired(before: Side, after: Side, fit: _Fit, *, altered: bool) -> Finding:
     )
 
 
-def _unpaired(side: Side, instance: Instance, *, is_before: bool) -> Finding:
-    loose = instance.rows[~side.stays[instance.rows]]
+def _unpaired(side: Side, other: Side, instance: Instance, *, is_before: bool) -> Finding:
+    rows = instance.rows[side.room.surface[instance.rows] == Surface.CONTENTS]
+    loose = rows[~side.stays[rows]]
     emptiness = float(side.emptiness[loose].mean()) if len(loose) else 0.0
-    kind: Kind
-    if len(loose) > 0.4 * len(instance.rows) and emptiness > 0.55:
-        kind, confidence = "removed" if is_before else "added", min(emptiness / 0.92, 0.99)
-    elif len(loose) > 0.7 * len(instance.rows):
+    came_or_went: Kind = "removed" if is_before else "added"
+    if len(loose) > 0.4 * len(rows) and len(rows) > _FLAT * len(instance.rows) and emptiness > 0.55:
+        kind, confidence = came_or_went, min(emptiness / 0.92, 0.99)
+    elif _is_recoloured(side, other, instance):
+        kind, confidence = came_or_went, 0.7
+    elif len(loose) > max(0.7 * len(rows), _FLAT * len(instance.rows)):
         kind, confidence = "unseen", 1 - emptiness
     else:
         kind, confidence = "unchanged", 0.5  # the other scan has it too, under no label or another's
     return Finding.in_one(kind, instance.sighting, confidence, is_before, instance.label)
+
+
+def _is_recoloured(side: Side, other: Side, instance: Instance) -> bool:
+    """Whether the other scan has another colour all over its place: the only trace of a rug or poster."""
+    match, _ = nearest(other.room.cloud.grid, side.at(instance.rows), CLEAR_M)
+    unlike = lengths(side.tints[instance.rows] - other.tints[match]) > UNLIKE
+    return bool(np.mean(unlike & (match >= 0)) > 0.7)

@@ -15,30 +15,42 @@ _LEAST_SCANNED = 8  # points, before a sparse scan was filled out
 
 
 def find_leftovers(before: Side, after: Side, old: list[Traits], new: list[Traits]) -> list[Finding]:
-    findings, unpaired = [], list(new)
+    findings = _in_height(before, after, old, is_before=True) + _in_height(
+        after, before, new, is_before=False
+    )
+    old, new = ([piece for piece in pieces if not _is_within(piece.box, findings)] for pieces in (old, new))
     for first in old:
-        second = next((piece for piece in unpaired if is_reshaped(before, first, after, piece)), None)
+        second = next((piece for piece in new if is_reshaped(before, first, after, piece)), None)
         if second is None:
-            findings += _account_for(before, after, first, is_before=True)
+            findings += _account_for(before, first, is_before=True)
         else:
-            unpaired.remove(second)
+            new.remove(second)
             sure = 0.85 * max(confidence(first), confidence(second))
             findings.append(Finding("altered", first.sighting, second.sighting, sure))
-    findings += [each for piece in unpaired for each in _account_for(after, before, piece, is_before=False)]
-    altered = [finding.latest.box for finding in findings if finding.kind == "altered"]
+    findings += [each for piece in new for each in _account_for(after, piece, is_before=False)]
+    altered = [finding for finding in findings if finding.kind == "altered"]
     return [each for each in findings if each.kind != "unseen" or not _is_within(each.latest.box, altered)]
 
 
-def _account_for(side: Side, other: Side, piece: Traits, *, is_before: bool) -> list[Finding]:
+def _in_height(side: Side, other: Side, pieces: list[Traits], *, is_before: bool) -> list[Finding]:
+    """The things that are taller on this side than on the other."""
+    return [
+        _altered(*shapes, piece, is_before=is_before)
+        for piece in pieces
+        if (shapes := taller_and_lower(side, other, piece))
+    ]
+
+
+def _altered(here: Sighting, there: Sighting, piece: Traits, *, is_before: bool) -> Finding:
+    return Finding("altered", *((here, there) if is_before else (there, here)), 0.7 * confidence(piece))
+
+
+def _account_for(side: Side, piece: Traits, *, is_before: bool) -> list[Finding]:
     sure = confidence(piece)
     if _is_crumb(side, piece):
         return []
-    shapes = taller_and_lower(side, other, piece)
-    if shapes is None and is_flap(side, piece):
-        shapes = piece.sighting, Sighting(piece.rows[:0], piece.box)
-    if shapes is not None:
-        here, there = shapes
-        return [Finding("altered", *((here, there) if is_before else (there, here)), 0.7 * sure)]
+    if is_flap(side, piece):
+        return [_altered(piece.sighting, Sighting(piece.rows[:0], piece.box), piece, is_before=is_before)]
     if is_object(side, piece):
         parts = (Sighting(rows, UprightBox.around(side.at(rows))) for rows in part(side, piece.rows))
         return [Finding.in_one("removed" if is_before else "added", each, sure, is_before) for each in parts]
@@ -54,5 +66,6 @@ def _is_crumb(side: Side, piece: Traits) -> bool:
     return piece.count < BULKY_POINTS and bool(piece.box.holds(side.points[side.claimed], _CRUMB_GAP_M).any())
 
 
-def _is_within(box: UprightBox, others: list[UprightBox]) -> bool:
-    return any(other.holds(box.center[None], _CRUMB_GAP_M)[0] for other in others)
+def _is_within(box: UprightBox, findings: list[Finding]) -> bool:
+    places = (place for finding in findings for place in (finding.before, finding.after) if place)
+    return any(place.box.holds(box.center[None], _CRUMB_GAP_M)[0] for place in places)

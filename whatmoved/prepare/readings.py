@@ -31,7 +31,7 @@ def likeliest(choices: Mapping[_Choice, float]) -> _Choice:
 def other_pairs(
     before: Mapping[_Choice, float], after: Mapping[_Choice, float]
 ) -> list[tuple[_Choice, _Choice]]:
-    """What else to try when the likeliest choices do not align: close calls, and one choice for both scans."""
+    """What to try when the likeliest choices do not align: close calls, and one choice for both scans."""
     first = likeliest(before), likeliest(after)
     pairs = [
         (a, b)
