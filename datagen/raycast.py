@@ -23,7 +23,8 @@ def import_open3d() -> Any:
                 code="missing_system_library",
             ) from error
         raise MissingExtraError(
-            f"Simulating scans needs Open3D ({error}). Install the `sim` extra from a clone: pip install '.[sim]'"
+            f"Simulating scans needs Open3D ({error}). Install the `sim` extra from a clone: "
+            "pip install '.[sim]'"
         ) from error
     return open3d
 

@@ -135,7 +135,7 @@ def test_a_wrong_argument_is_named(arguments, named):
 
 def test_without_open3d_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "open3d", None)
-    with pytest.raises(MissingExtraError, match=r"whatmoved\[sim\]"):
+    with pytest.raises(MissingExtraError, match=r"\.\[sim\]"):
         simulate_pair(0)
 
 

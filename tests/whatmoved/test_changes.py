@@ -44,6 +44,7 @@ def test_an_unchanged_room_has_nothing_to_report(things, form):
         ("chair", (-0.6, 0.9, 0, -120)),
         ("crate", (3.4, -1.0, 0.75, 0)),  # onto the table
         ("table", (0, 0.4, 0, 40)),
+        ("table", (0, 0.2, 0, 80)),
         ("crate", (0.15, 0, 0, 0)),  # this and the next two keep most faces in their planes
         ("table", (-0.3, 0, 0, 0)),
         ("sofa", (0.5, 0, 0, 0)),
@@ -73,7 +74,14 @@ def test_things_come_and_go(things, form):
     assert (added.kind, added.before, added.distance_m) == ("added", None, None)
     assert added.after.center == pytest.approx(VASE.center, abs=0.03)
     assert (removed.kind, removed.after, removed.rotation_deg) == ("removed", None, None)
-    assert removed.before.size == pytest.approx((0.7, 0.4, 0.45), abs=0.05)
+    assert removed.before.size == pytest.approx((0.7, 0.4, 0.45), abs=0.03)
+
+
+@pytest.mark.parametrize("form", ["colour", "labelled", "mesh"])
+def test_one_thing_in_the_place_of_another_is_a_removal_and_an_addition(things, form):
+    basket = block("basket", (0.5, 0.5, 0.8), things["crate"].at, (20, 20, 200))
+    result = compare(things, things | {"crate": basket}, FORMS[form])
+    assert ([change.kind for change in result.changes], result.unverified) == (["added", "removed"], [])
 
 
 @pytest.mark.parametrize("size", [(0.7, 0.4, 0.9), (0.7, 0.4, 0.2), (0.4, 0.7, 0.8), (1.0, 0.7, 0.7)])

@@ -41,7 +41,8 @@ class Baseline:
             import small_gicp
         except ImportError as error:
             raise MissingExtraError(
-                f"The baseline needs {error.name}. Install the `bench` extra from a clone: pip install '.[bench]'"
+                f"The baseline needs {error.name}. Install the `bench` extra from a clone: "
+                "pip install '.[bench]'"
             ) from error
         self._kiss, self._gicp, self._open3d = kiss_matcher, small_gicp, import_open3d()
         self._feature_voxel_m = feature_voxel_m

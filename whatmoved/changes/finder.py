@@ -1,7 +1,9 @@
 """The stages of change finding, each working on what the ones before left."""
 
+from dataclasses import replace
+
 from whatmoved.changes.bodies import overlapping_bodies
-from whatmoved.changes.evidence import weigh
+from whatmoved.changes.evidence import Side, weigh
 from whatmoved.changes.finding import Finding
 from whatmoved.changes.labelled import find_labelled, with_labels
 from whatmoved.changes.leftovers import find_leftovers
@@ -12,6 +14,9 @@ from whatmoved.compiled import in_parallel
 from whatmoved.prepare import Room
 
 _ROUNDS = 3  # a piece that holds several objects gives up one each round
+_DISPLACED = ("moved", "added", "removed")
+_STUCK_OUT = 0.08  # share of an object's points
+_FLOOR_GAP_M = 0.06
 
 
 def find_changes(before: Room, after: Room) -> list[Finding]:
@@ -34,4 +39,29 @@ def find_changes(before: Room, after: Room) -> list[Finding]:
         tried.update(pairs)
         findings += take(find_moves(old, new, pairs))
     findings += take(find_moves(old.colorless(), new.colorless(), two_faced_pairs(old_pieces, new_pieces)))
-    return with_labels(before, after, labelled, findings + find_leftovers(old, new, old_pieces, new_pieces))
+    findings += find_leftovers(old, new, old_pieces, new_pieces)
+    findings = with_labels(before, after, labelled, findings)
+    return [_to_the_floor(_if_replaced(each, findings, old, new), after.has_floor) for each in findings]
+
+
+def _if_replaced(finding: Finding, findings: list[Finding], old: Side, new: Side) -> Finding:
+    """An object whose place is hidden by what now fills it is gone, if the part that stuck out is."""
+    if finding.kind != "unseen":
+        return finding
+    is_before, sighting = finding.after is None, finding.latest
+    others = (each.after if is_before else each.before for each in findings if each.kind in _DISPLACED)
+    filled = any(other.box.holds(sighting.box.center[None])[0] for other in others if other)
+    if not filled or (old if is_before else new).gone[sighting.rows].mean() < _STUCK_OUT:
+        return finding
+    return replace(finding, kind="removed" if is_before else "added", confidence=0.7)
+
+
+def _to_the_floor(finding: Finding, has_floor: bool) -> Finding:
+    """Give back to a box the lowest centimetres, which were taken for floor."""
+    gap_m = min(each.box.bottom for each in (finding.before, finding.after) if each)
+    if not has_floor or not 0 < gap_m < _FLOOR_GAP_M:
+        return finding
+    before, after = (
+        each and replace(each, box=each.box.lowered(gap_m)) for each in (finding.before, finding.after)
+    )
+    return replace(finding, before=before, after=after)

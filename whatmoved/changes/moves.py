@@ -33,6 +33,7 @@ _MOST_PIECES = 40  # of each scan; the work grows with the square
 _SURROUNDINGS_M = 0.25
 _MOST_MOTIONS = 4
 _MOST_SLIDING_TURN = math.radians(30)
+_MOST_WHOLE_TURN = math.radians(135)  # a half turn lays end on end, which leaves the middle unproven
 _HOPELESS_CLASHES = 0.25  # no polishing will save such a fit
 _CLEAN_CLASHES = 0.03  # and no other motion need be tried after this one
 
@@ -98,7 +99,7 @@ def find_slides(before: Side, after: Side, pairs: list[tuple[Body, Body]]) -> li
         source, target = Shape.of(before, old, old), Shape.of(after, new, new)
         motions = [end_to_end(source, target, m) if _is_slide(m) else m for m in propose(source, target)]
         proposal = _weigh(source, target, motions)
-        if proposal is None or not _is_slide(proposal.motions[0]):
+        if proposal is None or abs(yaw_of(proposal.motions[0])) > _MOST_WHOLE_TURN:
             return None
         return replace(proposal, motions=proposal.motions[:1])
 

@@ -39,6 +39,10 @@ class UprightBox:
         yaw = math.remainder(self.yaw_rad + yaw_of(transform), math.tau)
         return replace(self, center=move_point(transform, self.center), yaw_rad=yaw)
 
+    def lowered(self, depth_m: float) -> Self:
+        """The box with its bottom further down, and its top where it was."""
+        return replace(self, center=self.center - (0, 0, depth_m / 2), size=self.size + (0, 0, depth_m))
+
     def farthest_shift(self, motion: Floats) -> float:
         """How far, at most, a transform that keeps z up carries any corner of the box."""
         swing = abs(math.sin(yaw_of(motion) / 2)) * math.hypot(*self.size[:2])
