@@ -12,7 +12,7 @@ from whatmoved.schemas import Change, ChangeKind, Location
 SINGLE_SCAN = "This is a single scan, so nothing was compared."
 
 _VERBS: dict[ChangeKind, str] = {
-    "moved": "moved", "added": "appeared", "removed": "went", "altered": "changed shape",
+    "moved": "moved", "added": "appeared", "removed": "went missing", "altered": "changed shape",
 }  # fmt: skip
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _HUES_DEG = (
@@ -97,10 +97,12 @@ def _whereabouts(location: Location | None, verb: str) -> str:
 
 
 def summary(changes: Sequence[Change], unverified: Sequence[Change]) -> str:
-    if changes:
-        counts = Counter(change.kind for change in changes)
+    counts = Counter(change.kind for change in changes)
+    if len(counts) == 1:
+        text = f"{_things(len(changes))} {_VERBS[changes[0].kind]}."
+    elif counts:
         *others, last = (f"{_number(counts[kind])} {verb}" for kind, verb in _VERBS.items() if counts[kind])
-        text = f"{_things(len(changes))} changed: {', '.join(others) + ' and ' if others else ''}{last}."
+        text = f"{_things(len(changes))} changed: {', '.join(others)} and {last}."
     else:
         text = "No changes were found in the space that both scans cover."
     if unverified:

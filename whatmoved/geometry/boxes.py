@@ -41,7 +41,9 @@ class UprightBox:
 
     def lowered(self, depth_m: float) -> Self:
         """The box with its bottom further down, and its top where it was."""
-        return replace(self, center=self.center - (0, 0, depth_m / 2), size=self.size + (0, 0, depth_m))
+        return replace(
+            self, center=self.center - (0, 0, depth_m / 2), size=np.add(self.size, (0, 0, depth_m))
+        )
 
     def farthest_shift(self, motion: Floats) -> float:
         """How far, at most, a transform that keeps z up carries any corner of the box."""

@@ -51,5 +51,5 @@ def draw_picture(comparison: Comparison, scene: Scene) -> bytes:
     strip = Rect(_MARGIN, area.bottom, area.width, _SCALE_HEIGHT)
     draw_scale_bar(canvas, view, strip)
     draw_axes(canvas, scene, view, strip)
-    draw_legend(canvas, marks, person is not None, legend)
+    draw_legend(canvas, marks, legend, has_floor=scene.has_floor, has_person=person is not None)
     return canvas.to_png()

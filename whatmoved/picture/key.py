@@ -61,7 +61,9 @@ def draw_axes(canvas: Canvas, scene: Scene, view: View, area: Rect) -> None:
     canvas.text(middle - 2 * _AXIS_LENGTH, "Axes of the latest scan", _TEXT_SIZE - 1, QUIET_INK, "right")
 
 
-def draw_legend(canvas: Canvas, marks: Sequence[Mark], has_person: bool, area: Rect) -> None:
+def draw_legend(
+    canvas: Canvas, marks: Sequence[Mark], area: Rect, *, has_floor: bool, has_person: bool
+) -> None:
     """A row for the kinds of change that occur, and a row for the plan."""
     kinds = {mark.kind for mark in marks}
     changes: list[_Entry] = []
@@ -78,9 +80,9 @@ def draw_legend(canvas: Canvas, marks: Sequence[Mark], has_person: bool, area: R
         if kind in kinds - {"moved"}
     ]
     plan: list[_Entry] = [
-        ("Floor", partial(_swatch, [FLOOR_GREY])),
+        ("Floor" if has_floor else "Scanned", partial(_swatch, [FLOOR_GREY])),
         (
-            "Furniture, low to tall",
+            "Furniture, low to tall" if has_floor else "Surfaces, low to high",
             partial(_swatch, np.linspace(LOW_GREY, TALL_GREY, 3).astype(int).tolist()),
         ),
         ("Wall", partial(_swatch, [WALL_GREY])),

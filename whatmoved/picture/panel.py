@@ -27,7 +27,7 @@ def draw_heading(canvas: Canvas, comparison: Comparison, scene: Scene, area: Rec
     if scene.before is None:
         title, notes = "The room from above", ["One scan, with nothing to compare it to"]
     elif not count:
-        notes = ["Nothing differs where both scans reached"]
+        notes = ["None was found where both scans reached"]
     if comparison.unverified:
         notes.append(f"{len(comparison.unverified)} unverified, where only one scan reached")
     if warnings := len(comparison.warnings):
