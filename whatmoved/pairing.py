@@ -7,10 +7,13 @@ from dataclasses import replace
 from whatmoved.align import Aligned, align
 from whatmoved.compiled import in_parallel
 from whatmoved.errors import AlignmentError, ScanError
+from whatmoved.geometry.transforms import rigid
 from whatmoved.prepare import Room, prepare_room
 from whatmoved.prepare.readings import other_pairs
 from whatmoved.scan import Scan
 from whatmoved.schemas import Options
+
+_SAME_FLOOR_M = 0.15
 
 
 def prepare_both(scans: tuple[Scan, Scan], options: Options) -> list[Room]:
@@ -20,15 +23,29 @@ def prepare_both(scans: tuple[Scan, Scan], options: Options) -> list[Room]:
 def fit_together(scans: tuple[Scan, Scan], rooms: list[Room], options: Options) -> tuple[Aligned, Room]:
     """The before room laid over the after room, read another way if they do not fit as first read."""
     try:
-        return align(*rooms, given=options.aligned), rooms[1]
+        return _on_one_floor(rooms[0], rooms[1], options)
     except AlignmentError as refusal:
         if refusal.code != AlignmentError.code:  # they fit, only in more than one way
             raise
         for other in _other_options(rooms[0], rooms[1], options):
             with suppress(AlignmentError, ScanError):
                 before, after = map(_still_in_doubt, prepare_both(scans, other), rooms)
-                return align(before, after, given=options.aligned), after
+                return _on_one_floor(before, after, options)
         raise
+
+
+def _on_one_floor(before: Room, after: Room, options: Options) -> tuple[Aligned, Room]:
+    """Align two rooms, and put the floor at zero if either has one."""
+    aligned = align(before, after, given=options.aligned)
+    if before.has_floor and after.has_floor and abs(aligned.rise_m) > _SAME_FLOOR_M:
+        before, after = (
+            (before.without_floor(), after) if aligned.rise_m > 0 else (before, after.without_floor())
+        )
+        aligned = align(before, after, given=options.aligned)
+    if before.has_floor and not after.has_floor:
+        lift = rigid(None, (0, 0, -aligned.rise_m))
+        return replace(aligned, before=aligned.before.moved(lift), rise_m=0.0), after.moved(lift)
+    return aligned, after
 
 
 def _other_options(before: Room, after: Room, options: Options) -> Iterator[Options]:

@@ -5,7 +5,15 @@ Lengths are metres and angles degrees. Positions use the axes and origin of the 
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    ValidationError,
+    model_validator,
+)
 
 from whatmoved.errors import InvalidRequestError
 
@@ -71,6 +79,13 @@ class Situation(_Input):
     position: tuple[_Coordinate, _Coordinate, _Coordinate]
     facing: Vector
     posture: str | None = Field(None, max_length=100)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _needs_coordinates(cls, value: Any) -> Any:
+        if isinstance(value, dict) and "text" in value:
+            raise ValueError("a situation in words is not supported yet; give `position` and `facing`")
+        return value
 
 
 class Options(_Input):

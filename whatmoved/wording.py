@@ -52,13 +52,18 @@ def length(metres: float) -> str:
     return f"{metres:.1f} metres"
 
 
+def roughly(size_m: float) -> float:
+    """To the nearest 5 cm, which is as well as a scan shows an object's size."""
+    return max(round(size_m * 20), 1) / 20
+
+
 def subject(label: str | None, color: str | None, size: Floats, *, known: bool) -> str:
     """How a sentence opens: with the label or, for want of one, with colour and size."""
     noun = label or f"{color or ''} object".strip()
     article = "The" if label and known else "An" if noun[0].lower() in "aeiou" else "A"
     if label:
         return f"{article} {noun}"
-    height, width = (length(max(round(value * 20), 1) / 20) for value in (size[2], np.max(size[:2])))
+    height, width = (length(roughly(value)) for value in (size[2], float(np.max(size[:2]))))
     return f"{article} {noun}, about {height} high and {width} wide,"
 
 

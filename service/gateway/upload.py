@@ -64,7 +64,10 @@ async def read_upload(
         ),
     ] = None,
 ) -> Upload:
-    _check_field_names([name for name, _ in (await request.form()).multi_items()])
+    form = await request.form()
+    _check_field_names([name for name, _ in form.multi_items()])
+    if form.get("before") == "":
+        raise InvalidRequestError("`before` came as empty text. Send it as a file, or leave it out.")
     optional = {"before": before, "before_labels": before_labels, "after_labels": after_labels}
     # A browser sends a file input that was left empty as a part with no name and no bytes.
     files = {field: file for field, file in optional.items() if file and (file.filename or file.size)}

@@ -40,6 +40,7 @@ def test_a_wrong_request(gateway, method, path, status, code, mention):
     [
         ({"before": SCAN}, {}, "`after` is missing"),
         ({"before": SCAN}, {"after": "/scans/friday.ply"}, "`after` came as text"),
+        ({"after": SCAN}, {"before": ""}, "`before` came as empty text"),
         ({"befor": SCAN, "after": SCAN}, {}, "'befor'"),
         ([("after", SCAN), ("after", SCAN)], {}, "more than once"),
         ({"after": SCAN, "before_labels": SCAN}, {}, "without `before`"),

@@ -65,11 +65,20 @@ def test_units_are_inferred_and_results_are_metres(before, after, moved_chair, u
     assert_the_chair_moved(result, moved_chair)
 
 
-def test_units_in_doubt_get_a_warning_until_they_are_given(before, after):
-    pair = [placed(cloud, np.eye(4), 1 / 0.0254) for cloud in (before, after)]
+@pytest.mark.parametrize(
+    ("units", "metres", "rival"), [("in", 0.0254, "centimetres"), ("ft", 0.3048, "metres")]
+)
+def test_units_in_doubt_get_a_warning_until_they_are_given(before, after, units, metres, rival):
+    pair = [placed(cloud, np.eye(4), 1 / metres) for cloud in (before, after)]
     (warning,) = whatmoved.compare(*pair).warnings
-    assert "could be in centimetres" in warning
-    assert whatmoved.compare(*pair, units="inches").warnings == []
+    assert f"could be in {rival}" in warning
+    assert whatmoved.compare(*pair, units=units).warnings == []
+
+
+def test_a_hall_in_metres_is_not_taken_for_a_room_in_feet(things):
+    shell, contents = scan({}, 1), scan(things, 1)
+    hall = np.vstack([shell.points * 3.3, contents.points[len(shell.points) :]])
+    assert whatmoved.compare(hall, hall, aligned=True).assumed.after.units == "m"
 
 
 def test_given_units_and_axes_override_inference(before, after):
@@ -113,6 +122,24 @@ def test_a_scan_needs_no_floor(before, after, moved_chair, floorless):
     assert sum("shows no floor" in warning for warning in result.warnings) == sum(floorless)
 
 
+@pytest.mark.parametrize("swapped", [False, True])
+def test_seats_and_table_tops_do_not_pass_for_a_missing_floor(things, before, swapped):
+    top = scan(things, 2)
+    top = only(top, top.points[:, 2] > 0.3)
+    result = whatmoved.compare(*((top, before) if swapped else (before, top)))
+    assert np.array(result.alignment.before_to_after) == pytest.approx(np.eye(4), abs=0.01)
+    assert result.changes == []
+    assert "shows no floor" in result.warnings[0]
+
+
+@pytest.mark.parametrize("scale", [0.98, 1.02])
+def test_a_small_error_of_scale_is_allowed_for(before, after, moved_chair, scale):
+    result = whatmoved.compare(placed(before, frame(60), scale), after)
+    assert_the_chair_moved(result, moved_chair)
+    assert "differ in scale by 2.0%" in result.warnings[0]
+    assert np.linalg.det(result.alignment.before_to_after) == pytest.approx(1)
+
+
 def test_a_room_with_most_things_moved_aligns_with_a_warning(things, before, moved_chair):
     shifts = {"crate": (0.5, 1), "table": (-0.6, 0.5, 0, 20), "sofa": (1.6, -0.1)}
     moved = {name: things[name].shifted(*shift) for name, shift in shifts.items()}
@@ -144,6 +171,13 @@ def test_a_room_that_fits_two_ways_is_refused_unless_given_as_aligned(things, mo
     result = whatmoved.compare(old, new, aligned=True)
     assert np.array(result.alignment.before_to_after) == pytest.approx(np.eye(4), abs=1e-9)
     assert_the_chair_moved(result, moved_chair)
+
+
+@pytest.mark.parametrize("offset", [(0.12, 0, 0), (0, 0, 0.2), (0, 0, -0.45)])
+def test_scans_given_as_aligned_that_are_a_little_apart_are_corrected(before, after, moved_chair, offset):
+    result = whatmoved.compare(placed(before, frame(offset=offset)), after, aligned=True)
+    assert_the_chair_moved(result, moved_chair)
+    assert f"lay {np.linalg.norm(offset) * 100:.0f} centimetres apart" in result.warnings[0]
 
 
 def test_scans_wrongly_given_as_aligned_are_refused(before, after):

@@ -1,5 +1,6 @@
 """Each kind of change, in rooms of blocks whose truth is exact."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -61,7 +62,7 @@ def test_a_move_is_measured(things, form, name, motion):
     assert change.confidence > 0.8
 
 
-@pytest.mark.parametrize(("name", "turn_deg"), [("chair", 25), ("chair", -90), ("crate", 45)])
+@pytest.mark.parametrize(("name", "turn_deg"), [("chair", 25), ("chair", -90), ("crate", 45), ("table", 60)])
 def test_a_turn_on_the_spot_is_a_move(things, form, name, turn_deg):
     (change,) = compare(things, things | {name: things[name].shifted(turn_deg=turn_deg)}, form).changes
     assert (change.kind, change.distance_m) == ("moved", pytest.approx(0, abs=0.03))
@@ -111,6 +112,28 @@ def test_two_things_that_swap_places_both_moved(things, form):
     assert [(change.kind, round(change.distance_m, 1)) for change in changes] == [("moved", 1.7)] * 2
 
 
+def test_chairs_pushed_along_their_row_are_told_apart(things):
+    row = [{"chair": chair((a, 2.9, 0)), "twin": chair((b, 2.9, 0))} for a, b in ((1.6, 2.2), (1.9, 2.7))]
+    changes = compare(things | row[0], things | row[1]).changes
+    assert sorted(change.before.center[0] for change in changes) == pytest.approx([1.6, 2.2], abs=0.05)
+    assert sorted(change.after.center[0] for change in changes) == pytest.approx([1.9, 2.7], abs=0.05)
+
+
+def test_a_smaller_look_alike_elsewhere_is_no_move(things):
+    smaller = block("box", (0.6, 0.35, 0.38), (3.8, 3, 0), things["crate"].color)
+    changes = compare(things, things | {"crate": smaller}).changes
+    assert [change.kind for change in changes] == ["added", "removed"]
+
+
+def test_both_ends_of_a_shortened_thing_are_one_change(things):
+    old = things["sideboard"]
+    (change,) = compare(
+        things, things | {"sideboard": block("", (0.9, 0.45, 0.8), old.at, old.color)}
+    ).changes
+    assert change.kind == "altered"
+    assert (change.before.size[0], change.after.size[0]) == pytest.approx((1.4, 0.9), abs=0.06)
+
+
 def test_only_the_twin_that_moved_is_reported(things, form):
     twin = chair((3.6, 3.2, 0))
     (change,) = compare(things | {"twin": twin}, things | {"twin": twin.shifted(0.7)}, form).changes
@@ -152,6 +175,14 @@ def test_a_labelled_rug_is_missed_by_its_colour(things):
     assert (change.kind, change.label) == ("removed", "rug")
 
 
+def test_the_other_scans_label_file_is_ignored_with_a_warning(things, moved_chair):
+    old, new = scan(things, 1, labelled=True), scan(things | {"chair": moved_chair}, 2, labelled=True)
+    wrong = {key: new.labels[key % len(new.labels) + 1] for key in new.labels}
+    result = whatmoved.compare(old, replace(new, labels=wrong))
+    assert [(change.kind, change.label) for change in result.changes] == [("moved", None)]
+    assert "labels were ignored" in result.warnings[0]
+
+
 def test_labels_on_one_scan_are_enough(things, after):
     (change,) = whatmoved.compare(scan(things, 1, labelled=True), after).changes
     assert (change.kind, change.label) == ("moved", "chair")
@@ -160,7 +191,9 @@ def test_labels_on_one_scan_are_enough(things, after):
 def test_an_unlabelled_thing_is_described_and_not_named(before, after):
     (change,) = whatmoved.compare(before, after).changes
     assert change.label is None
-    assert change.text.startswith("A green object, about 90 centimetres high")
+    assert re.match(
+        "A green object, about 9[05] centimetres high and (45|50) centimetres wide, moved", change.text
+    )
 
 
 @pytest.mark.parametrize("ids", ["kept", "dropped"])

@@ -87,9 +87,10 @@ def test_a_situation_outside_the_room_gets_a_warning(before, after):
     assert "outside the scanned room" in whatmoved.compare(before, after, situation=situation).warnings[0]
 
 
-def test_a_sparse_scan_gets_a_warning(things, after):
-    (warning,) = whatmoved.compare(scan(things, 1, per_m2=150), after).warnings
-    assert warning.startswith("The before scan is sparse")
+@pytest.mark.parametrize(("flaw", "word"), [({"per_m2": 150}, "sparse"), ({"noise_m": 0.022}, "noisy")])
+def test_a_poor_scan_gets_a_warning(things, after, flaw, word):
+    (warning,) = whatmoved.compare(scan(things, 1, **flaw), after).warnings
+    assert warning.startswith(f"The before scan is {word}")
 
 
 @pytest.mark.parametrize(
@@ -104,6 +105,7 @@ def test_a_sparse_scan_gets_a_warning(things, after):
         (CUBE * 0, "scan_too_small", "distinct"),
         (CUBE * 0.1, "scan_too_small", "too small to be a room"),
         (CUBE * (6, 5, 3), "scan_too_sparse", "too sparse"),
+        (np.random.default_rng(0).random((200_000, 3)) * (3, 2, 2), "scan_not_a_room", "no flat surface"),
         (CUBE * 1e7, "scan_not_a_room", "too much for a room"),
         (Scan(CUBE, colors=np.zeros((3, 3), np.uint8)), "scan_invalid", "colours of shape"),
         (Scan(CUBE, faces=np.array([[0, 1, 5000]])), "scan_invalid", "faces"),
@@ -122,6 +124,7 @@ def test_an_unusable_scan_is_named_with_the_cause(before, source, code, cause):
         ({"up": ("+z", "+z", "+z")}, "one value for both scans"),
         ({"situation": Situation(position=(1, 1, 0), facing=(0, 0, 1))}, "no horizontal part"),
         ({"situation": {"position": (1e308, 0, 0), "facing": (1, 0, 0)}}, "situation.position"),
+        ({"situation": {"text": "at the door"}}, "in words is not supported"),
         ({"before_labels": "labels.json"}, "goes with a scan file"),
     ],
 )

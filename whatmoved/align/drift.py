@@ -18,12 +18,13 @@ _ANCHOR = 0.3  # in points: the pull back towards no bend
 _SWEEPS = 40
 
 
-def find_bend(before: Room, after: Room, transform: Floats) -> Floats:
+def find_bend(before: Room, after: Room, transform: Floats, stretch: Floats) -> Floats:
     """(N, 3) smooth shifts that lay the transformed before cloud on the after cloud.
 
-    The shifts are interpolated between the nodes of a level grid, and fitted to surfaces that already agree.
+    On top of a (4, 4) `stretch`, they are interpolated between the nodes of a level grid, and fitted to
+    surfaces that already agree.
     """
-    moved = move(transform, before.cloud.points)
+    moved = move(stretch @ transform, before.cloud.points)
     rows = before.sight.rows[spread(len(before.sight.rows), _SAMPLES)]
     points, normals = moved[rows], turn(transform, before.cloud.normals[rows])
     low, high = bounds(moved)
@@ -37,7 +38,7 @@ def find_bend(before: Room, after: Room, transform: Floats) -> Floats:
         left = offsets - np.einsum("ij,ij->i", shifts, across)
         usable = (match >= 0) & (np.abs(np.einsum("ij,ij->i", normals, across)) > 0.9)
         _relax(nodes, low, gap, points, across, offsets, usable / (1 + (3 * left / radius) ** 2) ** 2)
-    return _interpolate(nodes, low, gap, moved)
+    return _interpolate(nodes, low, gap, moved) + (moved - move(transform, before.cloud.points))
 
 
 @inner

@@ -89,7 +89,7 @@ def first_guesses(before: Room, after: Room, most: int, *, sweep: bool) -> list[
     on_floors = before.has_floor and after.has_floor
     return [
         rigid(about_z(yaw), target.center + shift - about_z(yaw) @ source.center + (0, 0, rise))
-        for rise in _likely_rises(before, after, 1 if on_floors and not sweep else _RISES)
+        for rise in likely_rises(before, after, 1 if on_floors and not sweep else _RISES)
         for yaw, shift in chosen
     ]
 
@@ -119,14 +119,13 @@ def _peaks(match: Floats, apart: int) -> list[tuple[float, Ints]]:
     return peaks
 
 
-def _likely_rises(before: Room, after: Room, most: int) -> list[float]:
-    """How far to lift the before room: not at all if both have a floor, else until level surfaces meet."""
+def likely_rises(before: Room, after: Room, most: int = _RISES) -> list[float]:
+    """How far to lift the before room: until the floors meet, or else until other level surfaces do."""
     rises = [0.0] if before.has_floor and after.has_floor else []
     lows, profiles = [], []
     for room in (before, after):
         z, level = room.sight.surfels[:, 2], room.sight.normals[:, 2] ** 4
-        if before.has_floor != after.has_floor:  # a floor would pair off with any table top
-            level = level * (room.surface[room.sight.rows] != Surface.FLOOR)
+        level = level * (room.surface[room.sight.rows] != Surface.FLOOR)  # it would pair off with any top
         lows.append(float(z.min()))
         profiles.append(np.bincount(((z - lows[-1]) / _HEIGHT_BIN_M).astype(int), level))
     match = np.pad(np.correlate(np.sqrt(profiles[1]), np.sqrt(profiles[0]), "full"), 1)

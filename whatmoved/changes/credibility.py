@@ -6,9 +6,14 @@ rooms, erring towards saying nothing.
 
 import math
 
+import numpy as np
+
+from whatmoved.arrays import Ints
 from whatmoved.changes.growth import Grown
+from whatmoved.changes.motions import Shape
 from whatmoved.changes.panels import is_panel
 from whatmoved.changes.traits import Traits
+from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.transforms import move_point
 
 LEAST_GONE = 6  # at each end: with fewer, that place was not seen empty and the object may have a twin
@@ -24,6 +29,7 @@ _FAINT = 0.75  # mean emptiness under which a piece may be the far side of somet
 _FEW = 60  # gone points that a faint piece of something that stayed can reach
 _SOME = 100
 _MANY = 200
+_HUGGING_M = 0.2
 
 # Shares of an object that may touch something of its colour that stayed.
 _ATTACHED_AT_BOTH_ENDS = 0.13
@@ -39,6 +45,22 @@ def is_credible(grown: Grown, old: Traits, new: Traits) -> bool:
         and _stands_free(grown, ends)
         and _is_whole(grown, ends)
     )
+
+
+def is_cut_out(source: Shape, target: Shape, grown: Grown) -> bool:
+    """Whether the match is only most of a slightly larger look-alike, whose faces run on around it."""
+    return _runs_on(source, grown.before.rows, grown.box) or _runs_on(
+        target, grown.after.rows, grown.box.moved(grown.motion)
+    )
+
+
+def _runs_on(shape: Shape, taken: Ints, box: UprightBox) -> bool:
+    side = shape.side
+    rest = np.setdiff1d(shape.rows[side.gone[shape.rows]], taken, assume_unique=True)
+    if len(rest) < max(_SOME, 0.15 * len(taken)) or box.holds(side.at(rest), _HUGGING_M).mean() < 0.9:
+        return False
+    face = side.room.patches.of_point
+    return bool(np.mean((face[rest] >= 0) & np.isin(face[rest], face[taken])) > 0.2)
 
 
 def confidence(grown: Grown, old: Traits, new: Traits) -> float:

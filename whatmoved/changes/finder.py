@@ -5,6 +5,7 @@ from dataclasses import replace
 from whatmoved.changes.bodies import overlapping_bodies
 from whatmoved.changes.evidence import Side, weigh
 from whatmoved.changes.finding import Finding
+from whatmoved.changes.instances import names_conflict
 from whatmoved.changes.labelled import find_labelled, with_labels
 from whatmoved.changes.leftovers import find_leftovers
 from whatmoved.changes.moves import find_moves, find_slides, likely_pairs, two_faced_pairs
@@ -21,6 +22,8 @@ _FLOOR_GAP_M = 0.06
 
 def find_changes(before: Room, after: Room) -> list[Finding]:
     """Every object that changed or could not be checked, and every labelled one that stayed."""
+    if names_conflict(before, after):
+        before, after = replace(before, labels={}), replace(after, labels={})
     old, new = weigh(before, after)
     labelled, old, new = find_labelled(old, new)
     old_pieces, new_pieces = in_parallel(find_pieces, (old, new))

@@ -8,12 +8,17 @@ from whatmoved.arrays import Ints
 from whatmoved.changes.finding import Finding, Sighting
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.clusters import clusters
+from whatmoved.geometry.grid import nearest
+from whatmoved.geometry.voxels import spread
 from whatmoved.prepare import Room
+from whatmoved.scene import Surface
 
 _STRUCTURE = frozenset({"floor", "wall", "ceiling", "floors", "walls", "ground"})
 _NO_NAME = frozenset({"", "unlabeled", "unlabelled", "unknown", "unannotated", "none", "background"})
 _LEAST_POINTS = 8
 _STRAY_GAP_M = 0.15
+_SAME_SPOT_M = 0.03
+_LEAST_AGREEMENT = 0.35  # two labellers may differ on some names, but not on most
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +55,20 @@ def instances(room: Room) -> list[Instance]:
 def as_unchanged(room: Room) -> list[Finding]:
     """The labelled objects of a scan that is not compared with any other."""
     return [Finding("unchanged", None, each.sighting, 1.0, label=each.label) for each in instances(room)]
+
+
+def names_conflict(before: Room, after: Room) -> bool:
+    """Whether aligned scans mostly call one spot by two names, as when a label file is the other scan's."""
+    old_ids, new_ids = before.cloud.instance_ids, after.cloud.instance_ids
+    if old_ids is None or new_ids is None or not before.labels or not after.labels:
+        return False
+    rows = np.flatnonzero(before.surface == Surface.CONTENTS)
+    rows = rows[spread(len(rows), 500)]
+    match, _ = nearest(after.cloud.grid, before.cloud.points[rows], _SAME_SPOT_M)
+    spots = zip(old_ids[rows[match >= 0]].tolist(), new_ids[match[match >= 0]].tolist(), strict=True)
+    names = [(before.labels.get(a, "").casefold(), after.labels.get(b, "").casefold()) for a, b in spots]
+    agree = [old == new for old, new in names if not {old, new} & _NO_NAME]
+    return sum(agree) < _LEAST_AGREEMENT * len(agree)
 
 
 def _box_without_strays(room: Room, rows: Ints) -> UprightBox:

@@ -5,7 +5,7 @@ from whatmoved.changes.finding import Finding, Sighting
 from whatmoved.changes.parting import part
 from whatmoved.changes.pieces import BULKY_POINTS
 from whatmoved.changes.proofs import confidence, is_object, is_unseen_object
-from whatmoved.changes.reshaping import is_flap, is_reshaped, taller_and_lower
+from whatmoved.changes.reshaping import is_flap, is_reshaped, joined, taller_and_lower
 from whatmoved.changes.traits import Traits
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.cloud import VOXEL_M
@@ -28,8 +28,12 @@ def find_leftovers(before: Side, after: Side, old: list[Traits], new: list[Trait
             sure = 0.85 * max(confidence(first), confidence(second))
             findings.append(Finding("altered", first.sighting, second.sighting, sure))
     findings += [each for piece in new for each in _account_for(after, piece, is_before=False)]
-    altered = [finding for finding in findings if finding.kind == "altered"]
-    return [each for each in findings if each.kind != "unseen" or not _is_within(each.latest.box, altered)]
+    altered = joined(before, after, [finding for finding in findings if finding.kind == "altered"])
+    return altered + [
+        each
+        for each in findings
+        if each.kind != "altered" and not (each.kind == "unseen" and _is_within(each.latest.box, altered))
+    ]
 
 
 def _in_height(side: Side, other: Side, pieces: list[Traits], *, is_before: bool) -> list[Finding]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from whatmoved.arrays import Floats, Ints
 from whatmoved.changes.bodies import Body
-from whatmoved.changes.credibility import LEAST_GONE, LEAST_HITS, confidence, is_credible
+from whatmoved.changes.credibility import LEAST_GONE, LEAST_HITS, confidence, is_credible, is_cut_out
 from whatmoved.changes.evidence import Side
 from whatmoved.changes.finding import Finding, Sighting
 from whatmoved.changes.growth import Grown, grow
@@ -34,6 +34,7 @@ _SURROUNDINGS_M = 0.25
 _MOST_MOTIONS = 4
 _MOST_SLIDING_TURN = math.radians(30)
 _MOST_WHOLE_TURN = math.radians(135)  # a half turn lays end on end, which leaves the middle unproven
+_LEAST_WHOLE_SHARE = 0.85  # a body that one motion explains less well may be several things
 _HOPELESS_CLASHES = 0.25  # no polishing will save such a fit
 _CLEAN_CLASHES = 0.03  # and no other motion need be tried after this one
 
@@ -103,16 +104,19 @@ def find_slides(before: Side, after: Side, pairs: list[tuple[Body, Body]]) -> li
             return None
         return replace(proposal, motions=proposal.motions[:1])
 
-    return _take(before, after, in_parallel(whole, pairs))
+    return _take(before, after, in_parallel(whole, pairs), _LEAST_WHOLE_SHARE)
 
 
-def _take(before: Side, after: Side, proposals: list[_Proposal | None]) -> list[Finding]:
+def _take(
+    before: Side, after: Side, proposals: list[_Proposal | None], least_whole: float = 0.0
+) -> list[Finding]:
     findings = []
     for proposal in sorted(filter(None, proposals), key=lambda each: -each.promise):
         source, target = proposal.source.on(before), proposal.target.on(after)
         if max(before.claimed[source.rows].mean(), after.claimed[target.rows].mean()) > 0.2:
             continue
-        if match := _best_match(source, target, proposal.motions):
+        match = _best_match(source, target, proposal.motions)
+        if match and match.grown.whole_share >= least_whole:
             finding = _finding(before, after, match)
             before, after = before.without([finding.before]), after.without([finding.after])
             findings.append(finding)
@@ -185,7 +189,7 @@ def _try(source: Shape, target: Shape, motion: Floats) -> _Match | None:
     grown = grow(source, target, polish(before, after, grown.before.rows, grown.after.rows, motion))
     if grown is None or min(grown.before.loose, grown.after.loose) < LEAST_GONE:
         return None
-    if is_levitation(grown.box, grown.motion):
+    if is_levitation(grown.box, grown.motion) or is_cut_out(source, target, grown):
         return None
     old, new = (
         measure(side, tally.rows[~side.stays[tally.rows]], own=tally.rows)

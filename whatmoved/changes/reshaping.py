@@ -6,7 +6,7 @@ import numpy as np
 
 from whatmoved.arrays import Ints
 from whatmoved.changes.evidence import Side
-from whatmoved.changes.finding import Sighting
+from whatmoved.changes.finding import Finding, Sighting
 from whatmoved.changes.panels import flat_base
 from whatmoved.changes.pieces import BULKY_POINTS
 from whatmoved.changes.proofs import FLAP, is_object
@@ -84,6 +84,30 @@ def taller_and_lower(side: Side, other: Side, piece: Traits) -> tuple[Sighting, 
     lower = other.contents_rows[taller.box.holds(other.contents_points, 0.02)]
     lower = lower[other.points[lower, 2] < np.percentile(side.points[stump, 2], 99) + 0.02]
     return (taller, _sighting(other, lower)) if len(lower) else None
+
+
+def joined(before: Side, after: Side, altered: list[Finding]) -> list[Finding]:
+    """One finding for each object, where both ends of one changed: they lie on the same flat faces."""
+    whole: list[Finding] = []
+    for finding in altered:
+        other = next((each for each in whole if _faces(before, each) & _faces(before, finding)), None)
+        if other is not None:
+            whole.remove(other)
+            old, new = _union(before, other.before, finding.before), _union(after, other.after, finding.after)
+            finding = Finding("altered", old, new, max(other.confidence, finding.confidence))
+        whole.append(finding)
+    return whole
+
+
+def _faces(before: Side, finding: Finding) -> set[int]:
+    assert finding.before is not None
+    faces, counts = np.unique(before.room.patches.of_point[finding.before.rows], return_counts=True)
+    return set(faces[(faces >= 0) & (counts >= _LEAST_FACE)].tolist())
+
+
+def _union(side: Side, first: Sighting | None, second: Sighting | None) -> Sighting | None:
+    rows = np.concatenate([each.rows for each in (first, second) if each])
+    return _sighting(side, np.unique(rows)) if len(rows) else first
 
 
 def _sighting(side: Side, rows: Ints) -> Sighting:

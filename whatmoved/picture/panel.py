@@ -10,6 +10,7 @@ from whatmoved.picture.numbering import BADGE_RADIUS, draw_badge
 from whatmoved.picture.style import LOOKS, QUIET_INK, RULE
 from whatmoved.scene import Scene
 from whatmoved.schemas import Change, Comparison
+from whatmoved.wording import roughly
 
 LONGEST_LIST = 40
 _LONGEST_ROOMY_LIST = 15  # longer ones get one line an entry
@@ -67,7 +68,7 @@ def _name(change: Change, scene: Scene) -> str:
     if label := drawable(change.label or ""):
         return label[0].upper() + label[1:]
     box = next((item.after or item.before for item in scene.objects if item.id == change.id), None)
-    return f"Object, {100 * box.size[2]:.0f} cm tall" if box else "Object"
+    return f"Object, about {100 * roughly(box.size[2]):.0f} cm tall" if box else "Object"
 
 
 def _row_height(changes: Sequence[Change]) -> int:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
 from whatmoved.arrays import Bytes, Floats
 from whatmoved.errors import ScanError
 from whatmoved.geometry.cloud import Cloud
@@ -16,9 +18,12 @@ from whatmoved.prepare.sight import Sight
 from whatmoved.prepare.structure import find_structure
 from whatmoved.prepare.upright import find_upright
 from whatmoved.scan import Scan
+from whatmoved.scene import Surface
 from whatmoved.schemas import Reading, Units, UpAxis
 
 _SPARSEST_M = 0.12
+_LEAST_FLAT_M2 = 0.8
+_ANKLE_M = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,11 @@ class Room:
             from_file=transform @ self.from_file,
         )
 
+    def without_floor(self) -> Self:
+        """The room once what was taken for its floor has turned out to lie above another scan's."""
+        surface = find_structure(self.cloud, self.patches, has_floor=False)
+        return replace(self, surface=surface, sight=Sight.of(self.cloud, surface), has_floor=False)
+
 
 def prepare_room(scan: Scan, units: Units | None = None, up: UpAxis | None = None) -> Room:
     if (
@@ -57,10 +67,19 @@ def prepare_room(scan: Scan, units: Units | None = None, up: UpAxis | None = Non
     cloud = Cloud.from_points(metric.scan.points, metric.scan.colors, metric.scan.instance_ids)
     _check_detail(cloud, scan.name, metric.units)
     patches = find_patches(cloud)
+    if patches.areas_m2.max(initial=0) < _LEAST_FLAT_M2:
+        raise ScanError(
+            f"{scan.name} does not look like a room: read in {metric.units}, it has no flat surface as large "
+            "as a table top. Check that it is a room and not mostly noise, or give its units (--units).",
+            code="scan_not_a_room",
+        )
     upright, doubts = find_upright(cloud, patches, up)
     levelling, has_floor = upright.levelling, upright.floor_m is not None
     cloud, patches = cloud.moved(levelling), patches.moved(levelling)
     surface = find_structure(cloud, patches, has_floor)
+    if units is None and metric.units == "ft" and has_floor and _is_doll_house(cloud, surface):
+        hall = prepare_room(scan, "m", up)
+        return replace(hall, doubts=replace(hall.doubts, units={"m": 0.0, "ft": 0.9}))
     return Room(
         name=scan.name,
         cloud=cloud,
@@ -73,6 +92,12 @@ def prepare_room(scan: Scan, units: Units | None = None, up: UpAxis | None = Non
         reading=Reading(units=metric.units, up=upright.axis),
         doubts=Doubts(metric.doubts, doubts),
     )
+
+
+def _is_doll_house(cloud: Cloud, surface: Bytes) -> bool:
+    """A hall in metres has the size of a room in feet, but furniture that would then be ankle high."""
+    heights = cloud.points[surface == Surface.CONTENTS, 2]
+    return bool(np.count_nonzero(heights < _ANKLE_M) > 0.6 * len(heights))
 
 
 def _check_detail(cloud: Cloud, name: str, units: Units) -> None:

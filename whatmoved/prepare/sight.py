@@ -16,7 +16,7 @@ from whatmoved.arrays import Bytes, Floats, Ints
 from whatmoved.compiled import kernel
 from whatmoved.geometry.cloud import Cloud
 from whatmoved.geometry.grid import build_grid, nearest
-from whatmoved.geometry.transforms import inverse, move
+from whatmoved.geometry.transforms import move
 from whatmoved.geometry.voxels import spread, voxelize
 from whatmoved.prepare.coverage import Coverage
 from whatmoved.scene import Surface
@@ -54,7 +54,8 @@ class Sight:
         return cls(eyes, _render(eyes, surfels.T.copy(), radii), first, surfels, normals, coverage, np.eye(4))
 
     def moved(self, transform: Floats) -> Self:
-        return replace(self, to_own_frame=self.to_own_frame @ inverse(transform))
+        """After a (4, 4) transform, which may also scale a little."""
+        return replace(self, to_own_frame=self.to_own_frame @ np.linalg.inv(transform))
 
     def emptiness(self, points: Floats) -> Floats:
         """For (N, 3) points, from 0 where the scan never looked to 1 where it surely saw empty space."""

@@ -12,6 +12,7 @@ METRES_PER: dict[Units, float] = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.304
 # Log odds against metres. A room in feet has the numbers of a hall in metres, and a room in inches those
 # of a low scan in centimetres, so the rare units need more evidence.
 _PRIOR: dict[Units, float] = {"m": 0.0, "cm": -1.0, "mm": -1.0, "ft": -4.0, "in": -3.5}
+_MISTAKEN_FOR: dict[Units, Units] = {"ft": "m", "in": "cm"}  # size alone never rules these out
 _USUAL_SPANS_M = np.array([2.1, 4.5])  # a room scan's smallest and middle extent
 _LOG_SPREAD = np.array([0.45, 0.5])
 _CLOSE_CALL = 2.0  # log odds
@@ -31,4 +32,7 @@ def rate_units(sample: Floats) -> dict[Units, float]:
         return _PRIOR[units] - math.fsum(surprise**2) / 2
 
     best = max(map(log_odds, METRES_PER))
-    return {units: (best - log_odds(units)) / _CLOSE_CALL for units in METRES_PER}
+    trails = {units: (best - log_odds(units)) / _CLOSE_CALL for units in METRES_PER}
+    if alike := _MISTAKEN_FOR.get(max(METRES_PER, key=log_odds)):
+        trails[alike] = min(trails[alike], 0.9)
+    return trails
