@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft
+from numpy import fft  # SciPy's takes longer to import than a comparison's transforms take to run
 
 from whatmoved.arrays import Complexes, Floats, Ints
 from whatmoved.geometry.transforms import about_z, rigid
@@ -71,7 +71,7 @@ def first_guesses(before: Room, after: Room, most: int, *, sweep: bool) -> list[
     source, target = _Plan.of(before), _Plan.of(after)
     reach = source.radius_m + target.radius_m
     cell_m = max(_FINEST_CELL_M, reach / _WIDEST_PLAN)
-    size = fft.next_fast_len(int(2 * reach / cell_m) + 2, real=True)
+    size = 16 * math.ceil((2 * reach / cell_m + 2) / 16)  # only small factors, for a fast transform
     wanted = target.spectrum(0, cell_m, size) * _band(size)
     peaks = []
     for yaw in np.radians(np.arange(0, 360, _SWEEP_DEG) if sweep else _likely_yaws(source, target)):

@@ -121,7 +121,7 @@ def polish(before: Side, after: Side, old: Ints, new: Ints, motion: Floats) -> F
 
 def end_to_end(source: Shape, target: Shape, motion: Floats) -> Floats:
     """Correct how far a long object slid. Its faces fit at any distance, and only its ends tell."""
-    old, new = (shape.rows[spread(len(shape.rows), 500)] for shape in (source, target))
+    old, new = (shape.rows[spread(len(shape.rows), 300)] for shape in (source, target))
     box = UprightBox.around(source.side.at(old))
     shift = move_point(motion, box.center) - box.center
 
