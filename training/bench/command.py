@@ -9,7 +9,7 @@ from training.bench import accuracy, real, speed
 from training.bench.report import Report
 from whatmoved.errors import InvalidRequestError
 
-_FIRST_HELD_OUT_SEED = 1000  # lower seeds are for tuning, so they would flatter the results
+_FIRST_HELD_OUT_SEED = 2000  # lower seeds are for tuning, so they would flatter the results
 
 
 class _Parser(argparse.ArgumentParser):

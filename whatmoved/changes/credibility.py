@@ -14,7 +14,7 @@ from whatmoved.changes.motions import Shape
 from whatmoved.changes.panels import is_panel
 from whatmoved.changes.traits import Traits
 from whatmoved.geometry.boxes import UprightBox
-from whatmoved.geometry.transforms import move_point
+from whatmoved.geometry.transforms import move_point, yaw_of
 
 LEAST_GONE = 6  # at each end: with fewer, that place was not seen empty and the object may have a twin
 LEAST_HITS = 12
@@ -30,6 +30,7 @@ _FEW = 60  # gone points that a faint piece of something that stayed can reach
 _SOME = 100
 _MANY = 200
 _HUGGING_M = 0.2
+_NEARLY_HALF_A_TURN = math.radians(160)
 
 # Shares of an object that may touch something of its colour that stayed.
 _ATTACHED_AT_BOTH_ENDS = 0.13
@@ -88,7 +89,9 @@ def _left_and_arrived(grown: Grown, ends: tuple[Traits, Traits]) -> bool:
     pairs = list(zip(ends, (grown.before, grown.after), strict=True))
     if fewer < LEAST_GONE or more < 25 or (fainter < 0.7 and more < _FEW):
         return False
-    if clearer < _FAINT and (more < _SOME or is_panel(grown.box)):
+    # The two sides of one symmetrical thing, each seen once, fit each other after half a turn.
+    is_flip = abs(yaw_of(grown.motion)) > _NEARLY_HALF_A_TURN
+    if clearer < _FAINT and (more < _SOME or is_panel(grown.box) or is_flip):
         return False
     if all(end.gone < min(0.2 * tally.loose + 0.05 * len(tally.rows), _MANY) for end, tally in pairs):
         return False

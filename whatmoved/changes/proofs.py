@@ -34,7 +34,7 @@ class Proof:
 FLAP = Proof(gone=100, gone_share=0.8, emptiness=0.88, attached=0.2)
 _STANDING = (
     Proof(gone=20, emptiness=0.7, thickness_m=0.012, attached=0.08),  # clear of everything else
-    Proof(gone=150, gone_share=0.6, emptiness=0.7, thickness_m=0.025, attached=0.22),  # against its like
+    Proof(gone=150, gone_share=0.6, emptiness=0.76, thickness_m=0.025, attached=0.22),  # against its like
     Proof(gone=300, gone_share=0.33, thickness_m=0.04, attached=0.05),  # its place only partly seen
     Proof(gone=100, emptiness=0.88, attached=0.08),  # flat, as a screen is
 )
