@@ -25,7 +25,7 @@ def bench(capsys):
 
 def test_accuracy_scores_held_out_rooms_and_counts_refusals(bench):
     report = bench("accuracy", "--pairs", 1, "--kinds", "plain,different", "--json")
-    assert "seeds 1000 to 1000" in report["source"]
+    assert "seeds 2000 to 2000" in report["source"]
     assert report["scores"]["plain"]["aligned_share"] == 1
     assert report["scores"]["plain"]["right"] > 0
     assert report["refusals"] == {"different": {"pairs": 1, "refused": 1}}
