@@ -61,7 +61,8 @@ def _runs_on(shape: Shape, taken: Ints, box: UprightBox) -> bool:
     if len(rest) < max(_SOME, 0.15 * len(taken)) or box.holds(side.at(rest), _HUGGING_M).mean() < 0.9:
         return False
     face = side.room.patches.of_point
-    return bool(np.mean((face[rest] >= 0) & np.isin(face[rest], face[taken])) > 0.2)
+    flat = face[rest] >= 0  # what is left of a round thing is more often its far side
+    return bool(flat.mean() > 0.7 and np.mean(flat & np.isin(face[rest], face[taken])) > 0.2)
 
 
 def confidence(grown: Grown, old: Traits, new: Traits) -> float:
