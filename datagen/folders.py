@@ -1,12 +1,12 @@
 """The files of a saved scan pair."""
 
-import json
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from datagen.truth import Truth
 from whatmoved.errors import InvalidRequestError
+from whatmoved.readers.labels import write_labels
 from whatmoved.readers.ply import write_ply
 from whatmoved.scan import Scan
 from whatmoved.schemas import explain
@@ -18,8 +18,7 @@ def write_scan(path: Path, scan: Scan) -> None:
     write_ply(path, scan)
     label_file = path.with_suffix(".semseg.json")
     if scan.labels:
-        groups = [{"objectId": number, "label": label} for number, label in scan.labels.items()]
-        label_file.write_text(json.dumps({"segGroups": groups}) + "\n")
+        write_labels(label_file, scan.labels)
     else:
         label_file.unlink(missing_ok=True)  # one left from an earlier pair would be read with this scan
 

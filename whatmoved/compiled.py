@@ -67,8 +67,11 @@ def _compile(function: _Function, **options: bool) -> _Function:
         config.CACHE_DIR = chosen
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def in_parallel(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
     """`map` over threads. Results keep their order, so the number of cores never changes an answer."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with ThreadPoolExecutor(min(cores, 8)) as pool:
+    with ThreadPoolExecutor(min(usable_cores(), 8)) as pool:
         return list(pool.map(function, items))

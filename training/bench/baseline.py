@@ -3,7 +3,6 @@
 Every stage runs in compiled code on all cores, and on thinned points wherever that costs no accuracy.
 """
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ import numpy as np
 
 from datagen.raycast import import_open3d
 from whatmoved.arrays import Floats
+from whatmoved.compiled import usable_cores
 from whatmoved.errors import MissingExtraError
 
 _REFINE_VOXEL_M = 0.05
@@ -26,10 +26,6 @@ _FEWEST_POINTS = 50  # in a cluster that is worth reporting
 class BaselineResult:
     before_to_after: Floats  # (4, 4)
     centers: Floats  # (N, 3) of the clusters that are in one scan only
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Baseline:

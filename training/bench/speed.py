@@ -12,10 +12,11 @@ from pydantic import BaseModel, computed_field
 
 from datagen.pairs import simulate_pair
 from datagen.truth import Truth
-from training.bench.baseline import Baseline, usable_cores
+from training.bench.baseline import Baseline
 from training.bench.processes import running_server, time_diff, time_post
 from training.bench.report import Report, progress, table
 from training.scoring import ALIGNED_WITHIN_M, alignment_error_m, score_pair
+from whatmoved.compiled import usable_cores
 
 _SETTLE_S = 0.2  # thread pools spin for a moment after their work, which would slow the next contender
 

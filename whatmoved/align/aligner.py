@@ -79,7 +79,7 @@ def _best_height(fitter: Fitter, before: Room, after: Room, fit: Fit) -> Fit:
     lifts = [
         rigid(None, (0, 0, rise - fit.transform[2, 3])) for rise in likely_rises(before, after, _HEIGHTS)
     ]
-    others = in_parallel(lambda lift: fitter.measure(fitter.rough(lift @ fit.transform)), lifts)
+    others = in_parallel(fitter.attempt, [lift @ fit.transform for lift in lifts])
     best = max(others, key=lambda other: other.score, default=fit)
     is_better = best.score > fit.score and _apart_m(before, best.transform, fit.transform) > _SAME_FRAME_M
     return fitter.measure(fitter.fine(best.transform)) if is_better else fit
@@ -95,12 +95,9 @@ def _search(fitter: Fitter, before: Room, after: Room) -> Fit:
     def differ(first: Floats, second: Floats) -> bool:
         return _apart_m(before, first, second) > _DISTINCT_M
 
-    def attempt(guess: Floats) -> Fit:
-        return fitter.measure(fitter.rough(guess))
-
     fits: list[Fit] = []
     for most, sweep in ((_GUESSES, False), (_GUESSES_IN_SWEEP, True)):
-        fits += in_parallel(attempt, first_guesses(before, after, most, sweep=sweep))
+        fits += in_parallel(fitter.attempt, first_guesses(before, after, most, sweep=sweep))
         best = fitter.measure(fitter.fine(max(fits, key=lambda fit: fit.score).transform))
         best = _best_height(fitter, before, after, best)
         if is_same_room(best):
@@ -112,7 +109,9 @@ def _search(fitter: Fitter, before: Room, after: Room) -> Fit:
             "again so that both cover more of the same walls and furniture."
         )
     slack = fitter.slackest_direction(best)
-    slides = in_parallel(attempt, [rigid(None, slack * m) @ best.transform for m in (-_SLIDE_M, _SLIDE_M)])
+    slides = in_parallel(
+        fitter.attempt, [rigid(None, slack * m) @ best.transform for m in (-_SLIDE_M, _SLIDE_M)]
+    )
     if any(differ(slide.transform, best.transform) and slide.score > _SLACK * best.score for slide in slides):
         nudged = in_parallel(fitter.measure, [rigid(None, slack * m) @ best.transform for m in _NUDGES_M])
         leads = [lead(fit, best)[0] for fit in nudged]

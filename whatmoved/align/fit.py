@@ -60,6 +60,9 @@ class Fitter:
         coarse = voxelize(after.sight.surfels, 0.1).first
         self._coarse = Target.of(after.sight.surfels, after.sight.normals, coarse, 0.2)
 
+    def attempt(self, guess: Floats) -> Fit:
+        return self.measure(self.rough(guess))
+
     def rough(self, guess: Floats) -> Floats:
         rows = self._probes[0][::3]
         cloud = self._before.cloud

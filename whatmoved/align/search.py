@@ -87,9 +87,10 @@ def first_guesses(before: Room, after: Room, most: int, *, sweep: bool) -> list[
         ):
             chosen.append((yaw, shift))
     on_floors = before.has_floor and after.has_floor
+    rises = [0.0] if on_floors and not sweep else likely_rises(before, after, _RISES)
     return [
         rigid(about_z(yaw), target.center + shift - about_z(yaw) @ source.center + (0, 0, rise))
-        for rise in likely_rises(before, after, 1 if on_floors and not sweep else _RISES)
+        for rise in rises
         for yaw, shift in chosen
     ]
 
@@ -119,7 +120,7 @@ def _peaks(match: Floats, apart: int) -> list[tuple[float, Ints]]:
     return peaks
 
 
-def likely_rises(before: Room, after: Room, most: int = _RISES) -> list[float]:
+def likely_rises(before: Room, after: Room, most: int) -> list[float]:
     """How far to lift the before room: until the floors meet, or else until other level surfaces do."""
     rises = [0.0] if before.has_floor and after.has_floor else []
     lows, profiles = [], []

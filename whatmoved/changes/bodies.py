@@ -43,8 +43,7 @@ def _bodies(side: Side, pieces: list[Traits]) -> list[Body]:
     bodies: list[Body] = []
     for piece in (piece for piece in pieces if piece.gone >= _LEAST_GONE):
         near = vacated[piece.box.holds(side.at(vacated), _AT_THE_PIECE_M)]
-        counts = np.bincount(side.room.patches.of_point[near])
-        faces = np.flatnonzero(counts >= _LEAST_VACATED)
+        faces = np.flatnonzero(side.room.patches.counts(near) >= _LEAST_VACATED)
         body = Body(np.union1d(piece.rows, rows[np.isin(face, faces)]), frozenset(faces.tolist()))
         for other in [other for other in bodies if other.faces & body.faces]:
             bodies.remove(other)
@@ -55,6 +54,8 @@ def _bodies(side: Side, pieces: list[Traits]) -> list[Body]:
 
 def _overlap(before: Side, old: Body, after: Side, new: Body) -> bool:
     staying = old.rows[before.stays[old.rows] & (before.contrast[old.rows] < 1)]
+    if len(staying) < _LEAST_STAYING:
+        return False
     sample = staying[spread(len(staying), 200)]
     match, _ = nearest(build_grid(after.at(new.rows), 0.1), before.at(sample), before.tolerance_m)
-    return len(staying) >= _LEAST_STAYING and bool(np.mean(match >= 0) > 0.3)
+    return bool(np.mean(match >= 0) > 0.3)

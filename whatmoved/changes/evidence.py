@@ -10,6 +10,7 @@ import numpy as np
 from whatmoved.arrays import Floats, Ints, Mask
 from whatmoved.changes.finding import Sighting
 from whatmoved.compiled import in_parallel
+from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.color import exposure_shift, lengths, tints
 from whatmoved.geometry.grid import nearest
 from whatmoved.prepare import Room
@@ -86,6 +87,9 @@ class Side:
 
     def colorless(self) -> Self:
         return replace(self, tints=np.zeros_like(self.tints))
+
+    def sighting(self, rows: Ints) -> Sighting:
+        return Sighting(rows, UprightBox.around(self.at(rows)))
 
     def at(self, rows: Ints) -> Floats:
         return self.points.take(rows, axis=0)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -95,10 +96,10 @@ def _account(before: Side, after: Side, old: list[Instance], new: list[Instance]
     in_place = sorted(filter(_shares_a_place, in_place), key=lambda fit: -fit.score)
     settle([fit for fit in in_place if _stayed(before, after, fit)])
     pairs = [(a, b) for a, b in product(old, new) if not {a, b} & taken and _could_move(before, after, a, b)]
+    # By shape alone: one side of an object may differ in colour from another.
+    best_fit = partial(_best_fit, before.colorless(), after.colorless())
     fits = [
-        fit
-        for fit in in_parallel(lambda pair: _best_fit(before, after, *pair), pairs)
-        if fit and _moved(before, after, fit)
+        fit for fit in in_parallel(lambda pair: best_fit(*pair), pairs) if fit and _moved(before, after, fit)
     ]
     settle(
         sorted(fits, key=lambda fit: -fit.score - 0.3 * fit.old.is_called(fit.new) + 0.05 * _distance(fit))
@@ -167,8 +168,6 @@ def _fit(before: Side, after: Side, old: Instance, new: Instance, motion: Floats
 
 
 def _best_fit(before: Side, after: Side, old: Instance, new: Instance) -> _Fit | None:
-    """The motion that fits best, by shape alone: one side of an object may differ in colour from another."""
-    before, after = before.colorless(), after.colorless()
     motions = propose(Shape.of(before, old.rows, old.rows), Shape.of(after, new.rows, new.rows))
     if _overlap(old, new):
         motions.append(np.eye(4))

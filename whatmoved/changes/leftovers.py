@@ -56,7 +56,7 @@ def _account_for(side: Side, piece: Traits, *, is_before: bool) -> list[Finding]
     if is_flap(side, piece):
         return [_altered(piece.sighting, Sighting(piece.rows[:0], piece.box), piece, is_before=is_before)]
     if is_object(side, piece):
-        parts = (Sighting(rows, UprightBox.around(side.at(rows))) for rows in part(side, piece.rows))
+        parts = map(side.sighting, part(side, piece.rows))
         return [Finding.in_one("removed" if is_before else "added", each, sure, is_before) for each in parts]
     if is_unseen_object(piece):
         return [Finding.in_one("unseen", piece.sighting, 1 - piece.emptiness, is_before)]

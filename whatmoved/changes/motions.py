@@ -46,8 +46,7 @@ class Shape:
         bin_m = float(np.clip(np.linalg.norm((high - low)[:2]) / 16, 0.04, 0.12))
         # A panel slid along itself is out of place only at one end, but all of it must find a new place.
         patches = side.room.patches
-        counts = np.bincount(patches.of_point[rows] + 1, minlength=len(patches.sizes) + 1)[1:]
-        faces = np.append(counts > 0.25 * patches.sizes, False)[patches.of_point[surroundings]]
+        faces = np.append(patches.counts(rows) > 0.25 * patches.sizes, False)[patches.of_point[surroundings]]
         whole = np.union1d(rows, surroundings[faces])
         even = whole[voxelize(side.at(whole), 0.04).first]
         sparse = surroundings[voxelize(side.at(surroundings), bin_m).first]

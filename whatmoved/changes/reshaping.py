@@ -4,14 +4,12 @@ import math
 
 import numpy as np
 
-from whatmoved.arrays import Ints
 from whatmoved.changes.evidence import Side
 from whatmoved.changes.finding import Finding, Sighting
 from whatmoved.changes.panels import flat_base
 from whatmoved.changes.pieces import BULKY_POINTS
 from whatmoved.changes.proofs import FLAP, is_object
 from whatmoved.changes.traits import Traits
-from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.color import lengths
 
 _PLAINLY_GONE = 400  # more points than the far side of anything that stayed has shown
@@ -71,19 +69,16 @@ def taller_and_lower(side: Side, other: Side, piece: Traits) -> tuple[Sighting, 
     rows = side.contents_rows[box.holds(side.contents_points, 0.04, box.top)]
     rows = rows[side.stays[rows] & ~side.claimed[rows] & (side.points[rows, 2] < box.center[2])]
     rows = rows[lengths(side.tints[rows] - np.median(side.tints[piece.rows], axis=0)) < 1]
-    above, below = (
-        np.bincount(patches.of_point[each] + 1, minlength=len(patches.sizes) + 1)[1:]
-        for each in (piece.rows, rows)
-    )
+    above, below = patches.counts(piece.rows), patches.counts(rows)
     runs_on = (np.minimum(above, below) >= _LEAST_FACE) & (np.abs(patches.normals[:, 2]) < 0.3)
     normals = patches.normals[runs_on]
     if not (np.abs(normals @ normals.T) < 0.7).any():
         return None
     stump = rows[patches.points_of(runs_on)[rows]]
-    taller = _sighting(side, np.union1d(piece.rows, stump))
+    taller = side.sighting(np.union1d(piece.rows, stump))
     lower = other.contents_rows[taller.box.holds(other.contents_points, 0.02)]
     lower = lower[other.points[lower, 2] < np.percentile(side.points[stump, 2], 99) + 0.02]
-    return (taller, _sighting(other, lower)) if len(lower) else None
+    return (taller, other.sighting(lower)) if len(lower) else None
 
 
 def joined(before: Side, after: Side, altered: list[Finding]) -> list[Finding]:
@@ -101,14 +96,9 @@ def joined(before: Side, after: Side, altered: list[Finding]) -> list[Finding]:
 
 def _faces(before: Side, finding: Finding) -> set[int]:
     assert finding.before is not None
-    faces, counts = np.unique(before.room.patches.of_point[finding.before.rows], return_counts=True)
-    return set(faces[(faces >= 0) & (counts >= _LEAST_FACE)].tolist())
+    return set(np.flatnonzero(before.room.patches.counts(finding.before.rows) >= _LEAST_FACE).tolist())
 
 
 def _union(side: Side, first: Sighting | None, second: Sighting | None) -> Sighting | None:
     rows = np.concatenate([each.rows for each in (first, second) if each])
-    return _sighting(side, np.unique(rows)) if len(rows) else first
-
-
-def _sighting(side: Side, rows: Ints) -> Sighting:
-    return Sighting(rows, UprightBox.around(side.at(rows)))
+    return side.sighting(np.unique(rows)) if len(rows) else first

@@ -29,9 +29,13 @@ class Patches:
     def areas_m2(self) -> Floats:
         return self.sizes * VOXEL_M**2
 
+    def counts(self, chosen: Mask | Ints) -> Ints:
+        """(P,) how many of the points that an (N,) mask or some rows select lie on each patch."""
+        return np.bincount(self.of_point[chosen] + 1, minlength=len(self.sizes) + 1)[1:]
+
     def share(self, mask: Mask) -> Floats:
         """(P,) the share of each patch's points that an (N,) mask selects."""
-        return np.bincount(self.of_point[mask] + 1, minlength=len(self.sizes) + 1)[1:] / self.sizes
+        return self.counts(mask) / self.sizes
 
     def points_of(self, chosen: Mask) -> Mask:
         """(N,) the points of the patches that a (P,) mask selects."""

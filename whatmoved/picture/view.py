@@ -20,7 +20,6 @@ _MOST_BINS = 4_000
 _SMALLEST_VIEW_M = 1.0
 _STRAY_SHARE = 0.002  # of the points may be cropped on each side
 _PERSON_REACH = 1.5  # in room sizes from its centre; someone further off does not shrink the room
-_FARTHEST_M = 1e12  # keeps any position that a caller gives clear of overflow
 _ELONGATED = 1.15  # a room this much deeper than wide is turned to lie across the page
 _SMALLEST_SIDE = 11  # pixels; a smaller box is drawn larger than life
 
@@ -63,7 +62,7 @@ def person_in_room(situation: Situation | None, scene: Scene) -> Person | None:
     if situation is None:
         return None
     after_to_room = np.linalg.inv(scene.room_to_after)
-    position = after_to_room @ np.clip([*situation.position, 1], -_FARTHEST_M, _FARTHEST_M)
+    position = after_to_room @ np.array([*situation.position, 1])
     facing = after_to_room[:3, :3] @ np.divide(situation.facing, np.abs(situation.facing).max() or 1)
     level = complex(*facing[:2])
     return Person(complex(*position[:2]), unit(level) if abs(level) > 0.01 * abs(facing[2]) else 0)

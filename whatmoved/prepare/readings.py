@@ -10,6 +10,7 @@ from whatmoved.schemas import Reading, Units, UpAxis
 _Choice = TypeVar("_Choice", bound=str)
 
 _CLOSE_CALL = 1.0
+IN_DOUBT = 0.9  # the most that a choice may trail by, if it must stay a close call
 _MOST_RETRIES = 2  # of units, and again of axes
 
 

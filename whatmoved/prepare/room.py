@@ -13,7 +13,7 @@ from whatmoved.geometry.color import is_palette
 from whatmoved.geometry.patches import Patches, find_patches
 from whatmoved.geometry.transforms import rigid
 from whatmoved.prepare.points import LEAST_POINTS, to_metres
-from whatmoved.prepare.readings import Doubts
+from whatmoved.prepare.readings import IN_DOUBT, Doubts
 from whatmoved.prepare.sight import Sight
 from whatmoved.prepare.structure import find_structure
 from whatmoved.prepare.upright import find_upright
@@ -79,7 +79,7 @@ def prepare_room(scan: Scan, units: Units | None = None, up: UpAxis | None = Non
     surface = find_structure(cloud, patches, has_floor)
     if units is None and metric.units == "ft" and has_floor and _is_doll_house(cloud, surface):
         hall = prepare_room(scan, "m", up)
-        return replace(hall, doubts=replace(hall.doubts, units={"m": 0.0, "ft": 0.9}))
+        return replace(hall, doubts=replace(hall.doubts, units={"m": 0.0, "ft": IN_DOUBT}))
     return Room(
         name=scan.name,
         cloud=cloud,

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from whatmoved.arrays import Floats
+from whatmoved.prepare.readings import IN_DOUBT
 from whatmoved.schemas import Units
 
 METRES_PER: dict[Units, float] = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
@@ -34,5 +35,5 @@ def rate_units(sample: Floats) -> dict[Units, float]:
     best = max(map(log_odds, METRES_PER))
     trails = {units: (best - log_odds(units)) / _CLOSE_CALL for units in METRES_PER}
     if alike := _MISTAKEN_FOR.get(max(METRES_PER, key=log_odds)):
-        trails[alike] = min(trails[alike], 0.9)
+        trails[alike] = min(trails[alike], IN_DOUBT)
     return trails

@@ -10,6 +10,7 @@ from whatmoved.geometry.cloud import Cloud
 from whatmoved.geometry.patches import Patches
 from whatmoved.geometry.transforms import rigid, turning
 from whatmoved.geometry.voxels import spread
+from whatmoved.prepare.readings import IN_DOUBT
 from whatmoved.schemas import UpAxis
 
 # Rows are the room's x, y and z in the file's axes. All are rotations: none mirrors the scan.
@@ -67,7 +68,7 @@ def find_upright(cloud: Cloud, patches: Patches, axis: UpAxis | None) -> tuple[U
     trails = {up.axis: (best.score - up.score) / _CLOSE_CALL for up in judged}
     # When only custom speaks for the best axis, the one that the scan itself suggests stays in question.
     suggested = max(judged, key=lambda up: up.score - _PRIOR[up.axis])
-    return best, trails | {suggested.axis: min(trails[suggested.axis], 0.9)}
+    return best, trails | {suggested.axis: min(trails[suggested.axis], IN_DOUBT)}
 
 
 def _find_shell(cloud: Cloud, patches: Patches) -> _Shell:
