@@ -58,14 +58,14 @@ def analyse(before: Scan | None, after: Scan, options: Options, progress: Progre
     tell("Levelling the scans")
     if before is None:
         room = prepare_room(after, options.units[1], options.up[1])
-        return report(_fingerprint([room], options), None, room, as_unchanged(room), options.situation)
+        return report(_fingerprint([room], options), None, room, as_unchanged(room), options)
     scans = as_scan(before, "before"), after
     rooms = prepare_both(scans, options)
     tell("Aligning the scans")
     aligned, room = fit_together(scans, rooms, options)
     tell("Finding what changed")
     findings = find_changes(aligned.before, room)
-    return report(_fingerprint(rooms, options), aligned, room, findings, options.situation)
+    return report(_fingerprint(rooms, options), aligned, room, findings, options)
 
 
 def warm_up() -> None:

@@ -14,7 +14,7 @@ from whatmoved.frame import Person, to_box
 from whatmoved.geometry.transforms import inverse, yaw_of
 from whatmoved.prepare import Room
 from whatmoved.scene import Scene, SceneObject, Visit
-from whatmoved.schemas import Alignment, Assumed, Change, Comparison, Situation
+from whatmoved.schemas import Alignment, Assumed, Change, Comparison, Options, Situation
 
 _ORDER = ("moved", "added", "removed", "altered", "unseen", "unchanged")
 
@@ -26,8 +26,10 @@ class Analysis:
 
 
 def report(
-    key: str, aligned: Aligned | None, after: Room, findings: list[Finding], situation: Situation | None
+    key: str, aligned: Aligned | None, after: Room, findings: list[Finding], options: Options
 ) -> Analysis:
+    """A situation in words is left out: placing it takes an inventory, and `retell` adds it then."""
+    situation = options.situation if isinstance(options.situation, Situation) else None
     before = aligned.before if aligned else None
     findings = sorted(
         findings, key=lambda each: (_ORDER.index(each.kind), -float(np.prod(each.latest.box.size)))
@@ -57,6 +59,7 @@ def report(
         objects=objects,
         before=_visit(before, [finding.before for finding in findings]) if before else None,
         after=_visit(after, [finding.after for finding in findings]),
+        may_be_named=options.name_objects,
     )
     return Analysis(comparison, scene)
 

@@ -54,6 +54,7 @@ class _Header(BaseModel):
     room_to_after: list[list[float]]
     has_floor: bool
     objects: list[SceneObject]
+    may_be_named: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +64,15 @@ class Scene:
     objects: tuple[SceneObject, ...]
     before: Visit | None  # None for a single scan
     after: Visit
+    may_be_named: bool = True  # whether its owner lets a model name the unlabelled objects
 
     def to_bytes(self) -> bytes:
         """The stored form: an .npz archive with a format version and no pickled data."""
         header = _Header(
-            room_to_after=self.room_to_after.tolist(), has_floor=self.has_floor, objects=list(self.objects)
+            room_to_after=self.room_to_after.tolist(),
+            has_floor=self.has_floor,
+            objects=list(self.objects),
+            may_be_named=self.may_be_named,
         )
         arrays: dict[str, Any] = {
             "format_version": np.array(FORMAT_VERSION),
@@ -98,6 +103,7 @@ class Scene:
                     objects=tuple(header.objects),
                     before=_read_visit(archive, "before") if "before.points" in archive else None,
                     after=_read_visit(archive, "after"),
+                    may_be_named=header.may_be_named,
                 )
         except (KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
             raise StoreError(

@@ -9,10 +9,11 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Discriminator,
     Field,
     FiniteFloat,
+    Tag,
     ValidationError,
-    model_validator,
 )
 
 from whatmoved.errors import InvalidRequestError
@@ -57,7 +58,7 @@ def _up_per_scan(value: Any) -> list[Any]:
 def explain(error: ValidationError) -> str:
     """A validation error as one line that names each wrong field."""
     problems = dict.fromkeys(
-        ".".join(part for part in problem["loc"] if isinstance(part, str))
+        ".".join(part for part in problem["loc"] if isinstance(part, str) and not part.startswith("<"))
         + ": "
         + problem["msg"].removeprefix("Value error, ")
         for problem in error.errors()
@@ -79,19 +80,34 @@ class Situation(_Input):
     position: tuple[_Coordinate, _Coordinate, _Coordinate]
     facing: Vector
     posture: str | None = Field(None, max_length=100)
+    text: str | None = Field(
+        None, max_length=2000, description="Says where this is. It has no effect beside coordinates."
+    )
 
-    @model_validator(mode="before")
-    @classmethod
-    def _needs_coordinates(cls, value: Any) -> Any:
-        if isinstance(value, dict) and "text" in value:
-            raise ValueError("a situation in words is not supported yet; give `position` and `facing`")
-        return value
+
+class SituationInWords(_Input):
+    """Where a person is, for those who have no coordinates."""
+
+    text: str = Field(pattern=r"\S", max_length=2000, examples=["at the door, facing the window"])
+    posture: str | None = Field(None, max_length=100)
+
+
+def _form_of(value: Any) -> str:
+    is_worded = isinstance(value, dict) and "text" in value and not value.keys() & {"position", "facing"}
+    return "<words>" if is_worded or isinstance(value, SituationInWords) else "<coordinates>"
+
+
+AnySituation = Annotated[
+    Annotated[Situation, Tag("<coordinates>")] | Annotated[SituationInWords, Tag("<words>")],
+    Discriminator(_form_of),
+    BeforeValidator(lambda value: {"text": value} if isinstance(value, str) else value),
+]
 
 
 class Options(_Input):
     """How to compare. `units` and `up` take one value for both scans or one each; null means infer."""
 
-    situation: Situation | None = None
+    situation: AnySituation | None = None
     units: Annotated[tuple[Units | None, Units | None], BeforeValidator(_units_per_scan)] = (None, None)
     up: Annotated[tuple[UpAxis | None, UpAxis | None], BeforeValidator(_up_per_scan)] = (None, None)
     aligned: bool = Field(False, description="The scans already share one frame; do not search for it.")
@@ -130,6 +146,7 @@ class Change(_Output):
     id: str
     kind: ChangeKind
     label: str | None = Field(description="Null when nothing names the object.")
+    label_guessed: bool = Field(False, description="A model chose the label, from the object's looks.")
     confidence: float = Field(ge=0, le=1, description="How strong the evidence is; not a probability.")
     before: Box | None
     after: Box | None

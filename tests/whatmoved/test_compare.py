@@ -124,7 +124,6 @@ def test_an_unusable_scan_is_named_with_the_cause(before, source, code, cause):
         ({"up": ("+z", "+z", "+z")}, "one value for both scans"),
         ({"situation": Situation(position=(1, 1, 0), facing=(0, 0, 1))}, "no horizontal part"),
         ({"situation": {"position": (1e308, 0, 0), "facing": (1, 0, 0)}}, "situation.position"),
-        ({"situation": {"text": "at the door"}}, "in words is not supported"),
         ({"before_labels": "labels.json"}, "goes with a scan file"),
     ],
 )
