@@ -60,6 +60,8 @@ def report(
         before=_visit(before, [finding.before for finding in findings]) if before else None,
         after=_visit(after, [finding.after for finding in findings]),
         may_be_named=options.name_objects,
+        has_labels=bool(after.labels) and any(each.label and each.after for each in objects),
+        colors_differ=aligned is not None and aligned.colors_differ,
     )
     return Analysis(comparison, scene)
 

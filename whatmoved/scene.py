@@ -55,6 +55,8 @@ class _Header(BaseModel):
     has_floor: bool
     objects: list[SceneObject]
     may_be_named: bool = True
+    has_labels: bool = False
+    colors_differ: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,8 @@ class Scene:
     before: Visit | None  # None for a single scan
     after: Visit
     may_be_named: bool = True  # whether its owner lets a model name the unlabelled objects
+    has_labels: bool = False  # the after scan came with labels, and they were used
+    colors_differ: bool = False  # the visits' colours tell nothing about each other, so one is not real
 
     def to_bytes(self) -> bytes:
         """The stored form: an .npz archive with a format version and no pickled data."""
@@ -73,6 +77,8 @@ class Scene:
             has_floor=self.has_floor,
             objects=list(self.objects),
             may_be_named=self.may_be_named,
+            has_labels=self.has_labels,
+            colors_differ=self.colors_differ,
         )
         arrays: dict[str, Any] = {
             "format_version": np.array(FORMAT_VERSION),
@@ -104,6 +110,8 @@ class Scene:
                     before=_read_visit(archive, "before") if "before.points" in archive else None,
                     after=_read_visit(archive, "after"),
                     may_be_named=header.may_be_named,
+                    has_labels=header.has_labels,
+                    colors_differ=header.colors_differ,
                 )
         except (KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
             raise StoreError(

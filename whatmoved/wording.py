@@ -24,6 +24,8 @@ _HUES_DEG = (
     (295, "purple"),
     (345, "pink"),
 )
+_GOOD_SHARE = 0.25  # of a surface, for its colour to be worth naming
+_SAME_PAINT = 0.12  # colours this close in every channel, from 0 to 1, differ only by noise or shading
 _LEAST_SHIFT_M = 0.05  # a move shorter than this is told as a turn on the spot
 _LEAST_TURN_DEG = 8
 
@@ -33,6 +35,23 @@ def color_name(colors: Floats) -> str | None:
     names = Counter(_name(*color) for color in (colors[:: len(colors) // 100 + 1] / 255).tolist())
     name, count = names.most_common(1)[0]
     return name if count > 0.5 * names.total() else None
+
+
+def color_names(colors: Floats) -> tuple[str, ...]:
+    """Up to two everyday names for (N, 3) colours, the commonest first. Nothing for a motley."""
+    if not len(colors):
+        return ()
+    sample = colors[:: len(colors) // 200 + 1] / 255
+    names = np.array([_name(*color) for color in sample.tolist()])
+    shades: list[tuple[str, Floats]] = []
+    shares: Counter[str] = Counter()
+    for name, count in Counter(names.tolist()).most_common():
+        shade = sample[names == name].mean(axis=0)
+        # One paint on the border between two names counts as the commoner of them.
+        kept = next((other for other, its in shades if np.abs(shade - its).max() < _SAME_PAINT), name)
+        shades.append((kept, shade))
+        shares[kept] += count
+    return tuple(name for name, count in shares.most_common(2) if count >= _GOOD_SHARE * len(sample))
 
 
 def _name(red: float, green: float, blue: float) -> str:

@@ -1,0 +1,109 @@
+"""The walls of a room, as straight runs on its plan."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from whatmoved.arrays import Floats, Mask
+from whatmoved.geometry.boxes import UprightBox
+from whatmoved.geometry.voxels import spread, voxelize
+
+_CELL_M = 0.05
+_LEAST_COLUMN = 8  # points over one cell; with fewer it is the edge of a floor or a shelf
+_MOST_CELLS = 3000
+_TURNS = np.radians(np.arange(180))
+_BAND_M = 0.1  # either side of a wall's line: noise, drift and a skirting board
+_WIDEST_GAP_M = 2.0  # a double door or the shadow of a wardrobe does not make two walls of one
+_SHORTEST_M = 0.6
+_LEAST_FILL = 0.4  # of its length; a line through the ends of other walls has less
+_LOWEST_M = 0.5
+_THICKNESS_M = 0.04
+_MOST_TRIES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Wall:
+    start: Floats  # (2,)
+    along: Floats  # (2,) unit vector; the room lies to its left
+    length_m: float
+    bottom_m: float
+    top_m: float
+
+    def local(self, points: Floats) -> Floats:
+        """(N, 3) points as their distance along the wall, their distance into the room, and their height."""
+        x, y = points[:, 0] - float(self.start[0]), points[:, 1] - float(self.start[1])
+        cos, sin = self.along.tolist()
+        return np.column_stack([cos * x + sin * y, cos * y - sin * x, points[:, 2]])
+
+    def part(self, first_m: float, last_m: float, bottom_m: float, top_m: float) -> UprightBox:
+        """A thin box on the wall, between two distances along it and two heights."""
+        center = np.append(self.start + self.along * (first_m + last_m) / 2, (bottom_m + top_m) / 2)
+        size = np.array([last_m - first_m, _THICKNESS_M, top_m - bottom_m])
+        return UprightBox(center, size, math.atan2(self.along[1], self.along[0]))
+
+    @property
+    def box(self) -> UprightBox:
+        return self.part(0, self.length_m, self.bottom_m, self.top_m)
+
+
+def find_walls(points: Floats, room: Floats, has_floor: bool) -> list[Wall]:
+    """The walls, longest first, from (N, 3) points on them and (M, 3) points that show the room's side."""
+    columns = voxelize(points * np.array([1, 1, 0], np.float32), _CELL_M)
+    counts = np.bincount(columns.of_point)
+    cells = np.flatnonzero(counts >= _LEAST_COLUMN)
+    cells = cells[spread(len(cells), _MOST_CELLS)]
+    plan, weights = columns.mean(points)[cells, :2].astype(float), counts[cells].astype(float)
+    walls: list[Wall] = []
+    left = np.ones(len(plan), bool)
+    for _ in range(_MOST_TRIES):
+        if np.count_nonzero(left) * _CELL_M < _SHORTEST_M:
+            break
+        center, along = _strongest_line(plan[left], weights[left])
+        on_line = np.abs((plan - center) @ (-along[1], along[0])) < _BAND_M
+        for first, last in _runs((plan[on_line] - center) @ along, left[on_line]):
+            wall = _stood_up(Wall(center + first * along, along, last - first, 0, 0), points, room, has_floor)
+            walls += [wall] if wall.top_m - wall.bottom_m >= _LOWEST_M else []
+        left &= ~on_line
+    return sorted(walls, key=lambda wall: -wall.length_m)
+
+
+def _strongest_line(plan: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """A point on the line that passes through the most weight, and its direction."""
+    offsets = np.outer(np.cos(_TURNS), plan[:, 0]) + np.outer(np.sin(_TURNS), plan[:, 1])
+    bins = ((offsets - offsets.min()) / _CELL_M).astype(np.int64)
+    bins += np.arange(len(_TURNS))[:, None] * (bins.max() + 2)
+    votes = np.bincount(bins.ravel(), np.tile(weights, len(_TURNS)), minlength=2)
+    best = int((votes[:-1] + votes[1:]).argmax())
+    near = ((bins == best) | (bins == best + 1)).any(axis=0)
+    for _ in range(2):
+        center = np.average(plan[near], axis=0, weights=weights[near])
+        centred = plan[near] - center
+        across, along = np.linalg.eigh(centred.T @ (centred * weights[near, None]))[1].T
+        near = np.abs((plan - center) @ across) < _CELL_M
+    return center, along
+
+
+def _runs(places: Floats, unclaimed: Mask) -> list[tuple[float, float]]:
+    """The stretches of a line that hold a wall. Claimed cells only carry it on into its corners."""
+    own = np.sort(places[unclaimed])
+    runs = []
+    for run in np.split(own, np.flatnonzero(np.diff(own) > _WIDEST_GAP_M) + 1):
+        filled_m = len(np.unique((run / _BAND_M).astype(int))) * _BAND_M
+        if filled_m >= _SHORTEST_M and filled_m >= _LEAST_FILL * np.ptp(run):
+            reach = places[(places > run[0] - 2 * _BAND_M) & (places < run[-1] + 2 * _BAND_M)]
+            runs.append((float(reach.min()), float(reach.max())))
+    return runs
+
+
+def _stood_up(line: Wall, points: Floats, room: Floats, has_floor: bool) -> Wall:
+    """The wall with its heights, and turned so that the room lies to its left."""
+    along, ahead, heights = line.local(points[::4]).T
+    heights = heights[(np.abs(ahead) < _BAND_M) & (along > 0) & (along < line.length_m)]
+    bottom, top = np.percentile(heights, [0.5, 99.5]).tolist() if len(heights) else (0.0, 0.0)
+    along, ahead, _ = line.local(room).T
+    ahead = ahead[(along > 0) & (along < line.length_m) & (np.abs(ahead) > _BAND_M)]
+    start, way = line.start, line.along
+    if np.sum(np.sign(ahead) / (1 + ahead**2)) < 0:
+        start, way = start + way * line.length_m, -way
+    return Wall(start, way, line.length_m, 0.0 if has_floor else bottom, top)
