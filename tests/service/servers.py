@@ -14,7 +14,10 @@ PATIENCE_S = 400  # the first comparison on a machine compiles the kernels
 
 
 def environment(**extra):
-    return {name: value for name, value in os.environ.items() if not name.startswith("WHATMOVED_")} | extra
+    """Default settings, but with no naming model. A value of None leaves that variable out."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("WHATMOVED_")}
+    chosen = inherited | {"WHATMOVED_NAMING_MODEL": "none"} | extra
+    return {name: value for name, value in chosen.items() if value is not None}
 
 
 def run(*arguments, env=None, **options):

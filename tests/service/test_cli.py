@@ -79,7 +79,7 @@ def test_flags_become_options_even_when_they_start_with_a_minus(cli, sample, mon
     status, _, err = cli("diff", *sample, *flags.split())
     assert status == 2
     assert json.loads(json.loads(err.splitlines()[-1])["error"]["message"]) == {
-        "situation": {"position": [-1, 0.5, 0], "facing": [-1, 0, 0], "posture": None},
+        "situation": {"position": [-1, 0.5, 0], "facing": [-1, 0, 0], "posture": None, "text": None},
         "units": ["mm", "mm"],
         "up": ["-y", "+z"],
         "aligned": True,

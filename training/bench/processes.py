@@ -1,6 +1,7 @@
 """whatmoved as its users run it: a server on this machine's loopback, and the `diff` command."""
 
 import os
+import platform
 import re
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import httpx
 
+from whatmoved.compiled import usable_cores
 from whatmoved.errors import UnavailableError, WhatmovedError
 from whatmoved.schemas import Comparison
 
@@ -26,9 +28,14 @@ class Usage:
     peak_bytes: int
 
 
+def this_machine() -> str:
+    return f"{usable_cores()} cores, {platform.machine()}, Python {platform.python_version()}"
+
+
 def _default_settings() -> dict[str, str]:
-    """The environment without whatmoved's settings, which could point the server at a store in use."""
-    return {name: value for name, value in os.environ.items() if not name.upper().startswith("WHATMOVED_")}
+    """No naming model, and none of the user's settings, which could point the server at a store in use."""
+    kept = {name: value for name, value in os.environ.items() if not name.upper().startswith("WHATMOVED_")}
+    return kept | {"WHATMOVED_NAMING_MODEL": "none"}
 
 
 def time_diff(before: Path, after: Path) -> Usage:

@@ -1,6 +1,5 @@
 """Speed and memory, beside the baseline in the same run. The contenders take turns, and medians count."""
 
-import platform
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +12,9 @@ from pydantic import BaseModel, computed_field
 from datagen.pairs import simulate_pair
 from datagen.truth import Truth
 from training.bench.baseline import Baseline
-from training.bench.processes import running_server, time_diff, time_post
+from training.bench.processes import running_server, this_machine, time_diff, time_post
 from training.bench.report import Report, progress, table
 from training.scoring import ALIGNED_WITHIN_M, alignment_error_m, score_pair
-from whatmoved.compiled import usable_cores
 
 _SETTLE_S = 0.2  # thread pools spin for a moment after their work, which would slow the next contender
 
@@ -152,7 +150,7 @@ def measure(
                     dense.runs.append(_run_http(client, large_pair))
         first_room_s = median(run.seconds for run in ours.runs[:: len(pairs)])
         return SpeedReport(
-            machine=f"{usable_cores()} cores, {platform.machine()}, Python {platform.python_version()}",
+            machine=this_machine(),
             points=points,
             http=ours,
             baseline=theirs,
