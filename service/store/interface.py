@@ -1,5 +1,6 @@
 """What every store promises. tests/service/test_store_contract.py holds each implementation to it."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
@@ -23,8 +24,14 @@ class Page(BaseModel):
     next_cursor: str | None = Field(description="Send as `cursor` for the next page; null on the last.")
 
 
+@dataclass(frozen=True)
+class StoredInventory:
+    body: bytes  # what `Inventory.from_bytes` reads
+    lacks_names: bool  # a model was to name its objects and could not, so it is worth taking again
+
+
 class Store(Protocol):
-    """Comparisons with their scenes. Each `owner` is a namespace that sees no other's data.
+    """Comparisons with their scenes and inventories. Each `owner` is a namespace that sees no other's data.
 
     Methods block, may be called from any thread, and raise StoreError when the storage fails.
     """
@@ -37,11 +44,22 @@ class Store(Protocol):
     def get_scene(self, owner: str, comparison_id: str) -> bytes | None:
         """The bytes that `Scene.from_bytes` reads."""
 
+    def get_serial(self, owner: str, comparison_id: str) -> int | None:
+        """A number that no other comparison ever gets, not even this one if it is deleted and added again.
+
+        It is cheap to read, and tells whether something derived from a comparison still belongs to it.
+        """
+
+    def set_inventory(self, owner: str, comparison_id: str, serial: int, inventory: StoredInventory) -> bool:
+        """Add or replace it. False, with nothing changed, unless the comparison still has that serial."""
+
+    def get_inventory(self, owner: str, comparison_id: str) -> StoredInventory | None: ...
+
     def list_comparisons(self, owner: str, limit: int, cursor: str | None = None) -> Page:
         """A cursor is a string of digits, and stays valid whatever is added or deleted meanwhile."""
 
     def delete_comparison(self, owner: str, comparison_id: str) -> bool:
-        """Erase the comparison and its scene. False when there was none."""
+        """Erase the comparison, its scene and its inventory. False when there was none."""
 
     def check(self) -> None:
         """Raise StoreError unless the storage answers."""

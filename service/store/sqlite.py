@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from service.store.interface import Entry, Page
+from service.store.interface import Entry, Page, StoredInventory
 from service.store.sqlite_file import connect
 from whatmoved.errors import StoreError
 from whatmoved.schemas import Comparison
@@ -50,6 +50,31 @@ class SqliteStore:
                 (owner, comparison_id),
             ).fetchone()
         return bytes(row[0]) if row else None
+
+    def get_serial(self, owner: str, comparison_id: str) -> int | None:
+        with self._database() as db:
+            row = db.execute(
+                "SELECT serial FROM comparisons WHERE owner = ? AND id = ?", (owner, comparison_id)
+            ).fetchone()
+        return int(row[0]) if row else None
+
+    def set_inventory(self, owner: str, comparison_id: str, serial: int, inventory: StoredInventory) -> bool:
+        with self._database() as db:
+            written = db.execute(
+                "INSERT OR REPLACE INTO inventories (serial, lacks_names, body) "
+                "SELECT serial, ?, ? FROM comparisons WHERE owner = ? AND id = ? AND serial = ?",
+                (inventory.lacks_names, inventory.body, owner, comparison_id, serial),
+            )
+            return written.rowcount > 0
+
+    def get_inventory(self, owner: str, comparison_id: str) -> StoredInventory | None:
+        with self._database() as db:
+            row = db.execute(
+                "SELECT CAST(inventories.body AS BLOB), lacks_names "
+                "FROM comparisons JOIN inventories USING (serial) WHERE owner = ? AND id = ?",
+                (owner, comparison_id),
+            ).fetchone()
+        return StoredInventory(row[0], bool(row[1])) if row else None
 
     def list_comparisons(self, owner: str, limit: int, cursor: str | None = None) -> Page:
         with self._database() as db:

@@ -1,16 +1,16 @@
 """The layout of the SQLite file, and how one is opened without harming a file that is not ours."""
 
 import sqlite3
+from itertools import chain
 from pathlib import Path
 
 from whatmoved.errors import StoreError
 
 FILE_NAME = "whatmoved.sqlite3"
-FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"WMVD")
 
 # Scenes have a table of their own so that listing and reading comparisons never pages through megabytes.
-_TABLES = (
+_FORMAT_1 = (
     """CREATE TABLE comparisons (
         serial INTEGER PRIMARY KEY AUTOINCREMENT,
         owner TEXT NOT NULL,
@@ -25,10 +25,20 @@ _TABLES = (
         body BLOB NOT NULL
     )""",
 )
+_FORMAT_2 = (
+    """CREATE TABLE inventories (
+        serial INTEGER PRIMARY KEY REFERENCES comparisons ON DELETE CASCADE,
+        lacks_names INTEGER NOT NULL,
+        body BLOB NOT NULL
+    )""",
+)
+# Each leads from the format before it. A new file takes them all, and an old one those that it lacks.
+_MIGRATIONS = (_FORMAT_1, _FORMAT_2)
+FORMAT_VERSION = len(_MIGRATIONS)
 
 
 def connect(folder: Path) -> sqlite3.Connection:
-    """Open the store in `folder`, creating it if need be, readable by this user alone."""
+    """Open the store in `folder`, creating or migrating it if need be, readable by this user alone."""
     path = folder / FILE_NAME
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -61,8 +71,6 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
         (application,) = db.execute("PRAGMA application_id").fetchone()
         (version,) = db.execute("PRAGMA user_version").fetchone()
         if (application, version) == (0, 0) and not db.execute("SELECT 1 FROM sqlite_master").fetchall():
-            for statement in _TABLES:
-                db.execute(statement)
             db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
         elif application != _APPLICATION_ID:
             raise StoreError(
@@ -75,6 +83,8 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
                 "It was left as it is. Upgrade whatmoved, or choose another data folder.",
                 code="format_too_new",
             )
+        for statement in chain.from_iterable(_MIGRATIONS[version:]):
+            db.execute(statement)
         # Written at every start, which proves that the file and its folder are writable.
         db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 

@@ -1,4 +1,4 @@
-"""A tiny comparison and its scene, built by hand.
+"""A tiny comparison with its scene and inventory, built by hand.
 
 `python -m tests.service.records FOLDER` writes them as a store of the present format. Run it once for each
 new format version, and never for an old one.
@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from service.store import SqliteStore
+from service.store import SqliteStore, StoredInventory
+from whatmoved.inventory import Inventory, Item
 from whatmoved.scene import Scene, SceneObject, Surface, Visit
 from whatmoved.schemas import Alignment, Assumed, Box, Change, Comparison, Reading
 
@@ -57,6 +58,23 @@ def scene():
     return Scene(np.eye(4), has_floor=True, objects=(stool,), before=visit(OLD_PLACE), after=visit(NEW_PLACE))
 
 
+def inventory(label="stool"):
+    stool = Item(
+        id="1", status="moved", label=label, before=OLD_PLACE, after=NEW_PLACE, distance_m=1, rotation_deg=30
+    )
+    return Inventory(
+        room_to_after=np.eye(4).tolist(),
+        has_history=True,
+        has_floor=True,
+        has_labels=True,
+        items=(stool,),
+        before_map=None,
+        after_map=None,
+    )
+
+
 if __name__ == "__main__":
     with closing(SqliteStore(Path(sys.argv[1]))) as store:
         store.add_comparison("", comparison(), scene().to_bytes())
+        taken = StoredInventory(inventory().to_bytes(), lacks_names=False)
+        store.set_inventory("", "first", store.get_serial("", "first"), taken)

@@ -1,13 +1,14 @@
 import io
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from service.store import SqliteStore
+from service.store import SqliteStore, StoredInventory
 from service.store.sqlite_file import FILE_NAME, FORMAT_VERSION
 from tests.service.records import comparison
 from tests.service.servers import Server
@@ -70,6 +71,8 @@ def test_a_file_that_cannot_be_used_is_refused_and_left_alone(tmp_path, make, co
 def test_deleted_data_leaves_the_disk(tmp_path):
     with closing(SqliteStore(tmp_path)) as store:
         store.add_comparison("", comparison("gone", "A private summary."), b"private points" * 100_000)
+        inventory = StoredInventory(b"private things" * 5000, lacks_names=False)
+        assert store.set_inventory("", "gone", store.get_serial("", "gone"), inventory)
         store.add_comparison("", comparison("kept"), b"other points" * 1000)
         assert b"private" in contents(tmp_path)[FILE_NAME]
         store.delete_comparison("", "gone")
@@ -95,6 +98,33 @@ def test_other_users_cannot_read_the_data(tmp_path):
     fill(tmp_path / "data")
     assert (tmp_path / "data").stat().st_mode & 0o077 == 0
     assert (tmp_path / "data" / FILE_NAME).stat().st_mode & 0o077 == 0
+
+
+def layout(folder):
+    with closing(sqlite3.connect(folder / FILE_NAME)) as db:
+        tables = db.execute("SELECT name, sql FROM sqlite_master ORDER BY name").fetchall()
+        return tables, db.execute("PRAGMA user_version").fetchone()
+
+
+def test_format_1_is_migrated_once_though_several_open_it_together(tmp_path):
+    old = shutil.copytree(OLD_STORES / "format-1", tmp_path / "old")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: SqliteStore(old).close(), range(4)))
+    fill(tmp_path / "new")
+    assert layout(old) == layout(tmp_path / "new")
+    with closing(SqliteStore(old)) as store:
+        assert store.get_comparison("", "first") == comparison()
+        assert store.get_inventory("", "first") is None
+        assert store.set_inventory("", "first", store.get_serial("", "first"), StoredInventory(b"new", False))
+
+
+def test_a_migration_that_fails_leaves_the_old_format(tmp_path):
+    old = shutil.copytree(OLD_STORES / "format-1", tmp_path / "old")
+    execute(old, "CREATE TABLE inventories (in_the_way TEXT)")
+    before = contents(old)
+    with pytest.raises(StoreError):
+        SqliteStore(old)
+    assert contents(old) == before
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from service.store import SqliteStore
+from service.store import SqliteStore, StoredInventory
 from tests.service.records import comparison
 
 
@@ -23,6 +23,10 @@ def store(open_store):
     return open_store()
 
 
+def keep(store, owner, name, body, lacks_names=False):
+    return store.set_inventory(owner, name, store.get_serial(owner, name), StoredInventory(body, lacks_names))
+
+
 def ids(page):
     return [entry.id for entry in page.comparisons]
 
@@ -31,6 +35,8 @@ def test_a_new_store_is_healthy_and_empty(store):
     store.check()
     assert store.get_comparison("ann", "a") is None
     assert store.get_scene("ann", "a") is None
+    assert store.get_serial("ann", "a") is None
+    assert store.get_inventory("ann", "a") is None
     assert store.delete_comparison("ann", "a") is False
     assert store.list_comparisons("ann", 10).model_dump() == {"comparisons": [], "next_cursor": None}
 
@@ -77,9 +83,39 @@ def test_deleting_removes_the_scene_too_and_frees_the_id(store):
     assert store.get_scene("ann", "a") == b"new"
 
 
+def test_an_inventory_is_added_later_replaced_and_seen_by_every_client(open_store):
+    store, other = open_store(), open_store()
+    store.add_comparison("ann", comparison("a"), b"scene")
+    serial = store.get_serial("ann", "a")
+    assert store.get_inventory("ann", "a") is None
+    assert keep(store, "ann", "a", b"\x00\xff first", lacks_names=True) is True
+    assert other.get_inventory("ann", "a") == StoredInventory(b"\x00\xff first", lacks_names=True)
+    assert keep(other, "ann", "a", b"second") is True
+    assert store.get_inventory("ann", "a") == StoredInventory(b"second", lacks_names=False)
+    assert (other.get_serial("ann", "a"), other.get_scene("ann", "a")) == (serial, b"scene")
+
+
+def test_an_inventory_goes_with_its_comparison_and_cannot_come_back_late(open_store):
+    store, other = open_store(), open_store()
+    store.add_comparison("ann", comparison("a"), b"")
+    serial, late = store.get_serial("ann", "a"), StoredInventory(b"late", lacks_names=False)
+    keep(store, "ann", "a", b"old")
+    other.delete_comparison("ann", "a")
+    assert store.get_serial("ann", "a") is None
+    assert store.set_inventory("ann", "a", serial, late) is False
+    other.add_comparison("ann", comparison("a"), b"")
+    assert store.get_serial("ann", "a") not in (None, serial)
+    assert store.set_inventory("ann", "a", serial, late) is False
+    assert store.get_inventory("ann", "a") is None
+
+
 @pytest.mark.parametrize(("owner", "other"), [("ann", "bob"), ("", "ann"), ("ann", "%"), ("ann", "*")])
 def test_owners_see_only_their_own(store, owner, other):
     store.add_comparison(owner, comparison("a"), b"mine")
+    keep(store, owner, "a", b"mine")
+    assert store.get_serial(other, "a") is None
+    assert store.get_inventory(other, "a") is None
+    assert not store.set_inventory(other, "a", store.get_serial(owner, "a"), StoredInventory(b"", False))
     assert store.get_comparison(other, "a") is None
     assert store.get_scene(other, "a") is None
     assert store.delete_comparison(other, "a") is False
