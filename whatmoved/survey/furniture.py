@@ -1,0 +1,63 @@
+"""The furniture that the comparison does not list: found in the points, vetted, and given boxes."""
+
+import math
+
+import numpy as np
+
+from whatmoved.frame import to_box
+from whatmoved.geometry.boxes import UprightBox
+from whatmoved.inventory import Item
+from whatmoved.scene import Scene
+from whatmoved.survey.cutting import touching_lumps
+from whatmoved.survey.entry import Entry
+from whatmoved.survey.joining import join_fragments
+from whatmoved.survey.lumps import GROUND_M, Lump
+from whatmoved.survey.pool import Pool, Share
+from whatmoved.survey.tops import lift_things
+from whatmoved.survey.vetting import Surroundings, is_an_object, shown_by
+from whatmoved.survey.walls import Wall
+
+_NOISE_M = 0.01  # by which the outermost points of each side overshoot it
+_FAR_BETTER = 2.0  # times as many points, for the earlier visit to be the one that shows an object
+
+
+def furniture_entries(scene: Scene, walls: list[Wall]) -> list[Entry]:
+    """Largest first, with ids that carry on from the scene's."""
+    pool = Pool.of(scene, walls)
+    if pool is None:
+        return []
+    wholes = join_fragments(touching_lumps(pool, scene.has_floor))
+    around = Surroundings.of(scene, walls)
+    lumps = [each for whole in wholes for each in lift_things(whole, scene.has_floor)]
+    lumps = [lump for lump in lumps if is_an_object(lump, around)]
+    lumps.sort(key=lambda lump: -math.prod(lump.box.size))
+    first = len(scene.objects) + 1
+    return [_entry(f"object-{k}", lump, scene) for k, lump in enumerate(lumps, first)]
+
+
+def _entry(key: str, lump: Lump, scene: Scene) -> Entry:
+    box, shares = to_box(_settled(lump, scene.has_floor)), shown_by(lump)
+    visits = [share.visit for share in shares]
+    item = Item(
+        id=key,
+        status="unchanged" if len(shares) == len(lump.pool.shares) else "unseen",
+        before=box if scene.before in visits else None,
+        after=box if scene.after in visits else None,
+    )
+    own = np.zeros(len(lump.pool.points), bool)
+    own[lump.rows] = True
+
+    def count(share: Share) -> float:
+        return np.count_nonzero(own[share.pooled]) * (_FAR_BETTER if share.visit is scene.after else 1)
+
+    best = max(shares, key=count)
+    return Entry(item, best.visit, best.rows[own[best.pooled]])
+
+
+def _settled(lump: Lump, has_floor: bool) -> UprightBox:
+    """Its box without the noise, and down on what it stands on."""
+    box = lump.box
+    box = UprightBox(box.center, np.maximum(box.size - 2 * _NOISE_M, 2 * _NOISE_M), box.yaw_rad)
+    if lump.support_m is not None:
+        return box.lowered(box.bottom - lump.support_m)
+    return box.lowered(box.bottom) if has_floor and box.bottom < GROUND_M + _NOISE_M else box

@@ -1,0 +1,71 @@
+"""Lifting small things off the table, desk or cabinet that they stand on."""
+
+import math
+
+import numpy as np
+
+from whatmoved.arrays import Ints
+from whatmoved.geometry.boxes import UprightBox
+from whatmoved.geometry.clusters import clusters
+from whatmoved.survey.lumps import Lump
+from whatmoved.survey.pool import POINT_M2, UNLIKE
+
+_LEVEL = 0.95
+_LEAST_TOP_M2 = 0.08
+_LOWEST_TOP_M = 0.2
+_SKIN_M = 0.028  # of the top itself: noise, and the two visits' disagreement
+_APART_M = 0.045  # on the plan
+_LEAST_POINTS = 12
+_LEAST_HEIGHT_M = 0.05
+_OWN_RELIEF_M = 0.14  # something lower, in the top's own colour, is a cushion or a moulding
+_OVERHANG_M = 0.04
+_ON_THE_TOP = 0.75  # share of a thing that lies over the top
+_RIM_M = 0.09
+_WHOLE_SIDE = 0.75  # share of the top's side that a backrest, an arm or a headboard runs along
+
+
+def lift_things(lump: Lump, has_floor: bool) -> list[Lump]:
+    """The lump without what stands on its flat tops, and then each of those things."""
+    patches, things = lump.pool.patches, []
+    counts = patches.counts(lump.rows)
+    level = (np.abs(patches.normals[:, 2]) > _LEVEL) & (counts * POINT_M2 > _LEAST_TOP_M2)
+    tops = np.flatnonzero(level & ((patches.centers[:, 2] > _LOWEST_TOP_M) | (not has_floor)))
+    for patch in tops[np.argsort(-counts[tops], kind="stable")]:
+        top = Lump(lump.pool, lump.rows[patches.of_point[lump.rows] == patch])
+        if top.area_m2 > _LEAST_TOP_M2 and (found := _things_on(top, lump)):
+            things += found
+            lump = Lump(lump.pool, np.setdiff1d(lump.rows, np.concatenate([each.rows for each in found])))
+    return [lump, *things]
+
+
+def _things_on(top: Lump, lump: Lump) -> list[Lump]:
+    level_m = float(np.median(top.points[:, 2]))
+    above = lump.rows[lump.points[:, 2] > level_m + _SKIN_M]
+    if len(above) < _LEAST_POINTS:
+        return []
+    outline = UprightBox.around(top.points)
+    things = (Lump(lump.pool, rows, level_m) for rows in _columns(lump, above))
+    return [thing for thing in things if _stands_on(thing, top, outline, level_m)]
+
+
+def _columns(lump: Lump, rows: Ints) -> list[Ints]:
+    """Groups that touch when seen from above, so that a shade stays with its foot."""
+    plan = lump.pool.points[rows] * np.array([1, 1, 0], np.float32)
+    return [rows[group] for group in clusters(plan, _APART_M, _LEAST_POINTS)]
+
+
+def _stands_on(thing: Lump, top: Lump, outline: UprightBox, level_m: float) -> bool:
+    height_m = float(np.percentile(thing.points[:, 2], 90)) - level_m
+    alike = math.dist(thing.tint, top.tint) < UNLIKE
+    if height_m < (_OWN_RELIEF_M if alike else _LEAST_HEIGHT_M):
+        return False
+    if outline.holds(thing.points, _OVERHANG_M, math.inf).mean() < _ON_THE_TOP:
+        return False
+    # The top ends where a part of the furniture itself rises from it, but runs on round a thing.
+    beyond = outline.outside(thing.points)[:, :2].max(axis=1)
+    at_rim = np.mean(beyond > -_RIM_M) > _ON_THE_TOP
+    spans = thing.length_m > _WHOLE_SIDE * min(outline.size[:2])
+    covers = thing.footprint_m2 > _WHOLE_SIDE * outline.size[0] * outline.size[1]
+    return not (
+        covers or (at_rim and (spans or alike) and (alike or top.length_m < 0.7 or thing.length_m > 0.8))
+    )

@@ -1,0 +1,90 @@
+"""Telling objects from wall skins, noise, ghosts of drift and the leftovers of listed objects."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from whatmoved.geometry.boxes import UprightBox
+from whatmoved.scene import Scene, Surface
+from whatmoved.survey.lumps import GROUND_M, SLIM_M, Lump
+from whatmoved.survey.pool import Share, upright
+from whatmoved.survey.walls import Wall
+
+_COVERED = 0.2  # share of an object that a visit must show, to vouch for it
+_LEAST_ON_A_TOP_M2 = 0.02
+_LEAST_ON_THE_FLOOR_M2 = 0.05
+_LEAST_ALOFT_M2 = 0.1
+_DOUBT = 3.0  # times as much surface is asked of what one visit missed, or the labels passed over
+_LOWEST_M = 0.1  # anything lower is a fold in the floor
+_LONGEST_M = 4.0  # anything longer or taller is part of the building
+_TALLEST_M = 2.5
+_SKIN_M = 0.11  # what stands out less from a wall is the wall again, displaced by drift
+_LONGEST_SHEET_M = 0.8  # a longer thing with no depth is a piece of wall
+_CEILING_SKIN_M = 0.2
+_BESIDE_M = 0.12
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    walls: list[Wall]
+    listed: list[UprightBox]  # every place of the objects that the scene lists
+    has_floor: bool
+    has_labels: bool
+    ceiling_m: float  # infinite when none was scanned
+
+    @classmethod
+    def of(cls, scene: Scene, walls: list[Wall]) -> Self:
+        boxes = dict.fromkeys(box for each in scene.objects for box in (each.before, each.after) if box)
+        ceiling = scene.after.points[scene.after.surface == Surface.CEILING, 2]
+        ceiling_m = float(np.median(ceiling)) if len(ceiling) else math.inf
+        return cls(walls, [upright(box) for box in boxes], scene.has_floor, scene.has_labels, ceiling_m)
+
+
+def shown_by(lump: Lump) -> list[Share]:
+    """The visits that vouch for it."""
+    return [share for share in lump.pool.shares if share.shows[lump.rows].mean() > _COVERED]
+
+
+def is_an_object(lump: Lump, around: Surroundings) -> bool:
+    box = lump.box
+    in_doubt = len(shown_by(lump)) < len(lump.pool.shares)
+    grounded = around.has_floor and box.bottom < GROUND_M
+    on_a_top = lump.support_m is not None
+    least_m2 = _LEAST_ON_A_TOP_M2 if on_a_top else _LEAST_ON_THE_FLOOR_M2 if grounded else _LEAST_ALOFT_M2
+    if lump.area_m2 < least_m2 * (_DOUBT if in_doubt or around.has_labels else 1):
+        return False
+    if _is_building(lump, around) or _is_leftover(lump, around, in_doubt):
+        return False
+    if on_a_top:
+        return True
+    if grounded:
+        return box.top > _LOWEST_M and (lump.width_m > SLIM_M / 2 or box.top > 1.0)
+    return lump.width_m > SLIM_M and not in_doubt
+
+
+def _is_building(lump: Lump, around: Surroundings) -> bool:
+    box = lump.box
+    if (
+        lump.length_m > _LONGEST_M
+        or box.size[2] > _TALLEST_M
+        or box.bottom > around.ceiling_m - _CEILING_SKIN_M
+    ):
+        return True
+    if lump.support_m is None and lump.width_m < SLIM_M and lump.length_m > _LONGEST_SHEET_M:
+        return True
+    on_walls = np.zeros(len(lump.rows), bool)
+    for wall in around.walls:
+        on_walls |= wall.box.holds(lump.points, _SKIN_M - wall.box.size[1] / 2, math.inf)
+    return bool(on_walls.mean() > 0.85)
+
+
+def _is_leftover(lump: Lump, around: Surroundings, in_doubt: bool) -> bool:
+    """What lies by a listed object is more of that object, unless it is whole and both visits show it."""
+    if not in_doubt and (
+        lump.support_m is not None or (lump.box.bottom < GROUND_M and lump.width_m > SLIM_M)
+    ):
+        return False
+    margin_z_m = math.inf if in_doubt else _BESIDE_M
+    return any(box.holds(lump.points, _BESIDE_M, margin_z_m).mean() > 0.4 for box in around.listed)
