@@ -1,20 +1,97 @@
 """Answering through a language model, with geometry's own answer to fall back on."""
 
+import json
+import logging
+from typing import TYPE_CHECKING
+
+import anyio
 from anyio import to_thread
 
+from model_server.llm import prompt
+from model_server.llm.draft import Draft
+from model_server.llm.reply import LlmFailure, Message, ToolCall
 from model_server.llm.settings import LlmSettings
-from model_server.llm.tools import Geometry
+from model_server.llm.tools import Geometry, Toolbox
 from whatmoved.dialogue import Answer, Question
 from whatmoved.errors import InvalidRequestError
 
+if TYPE_CHECKING:
+    from model_server.llm.endpoint import Endpoint
+
+MOST_ROUNDS = 6  # requests for one answer, besides retries and the one that follows a correction
+MOST_CALLS = 8  # tool calls that are run in one round
+
+_log = logging.getLogger(__name__)
+
 
 async def answer_with_llm(guide: Geometry, question: Question, settings: LlmSettings) -> Answer:
+    """When the model or its endpoint fails, this is geometry's answer with a warning that says why."""
     if not settings.is_configured:
         raise InvalidRequestError(
             "The llm engine is not set up. Set WHATMOVED_LLM_BASE_URL and WHATMOVED_LLM_MODEL, and "
             "WHATMOVED_LLM_API_KEY if the endpoint needs a key; or use the geometry engine.",
             code="llm_not_configured",
         )
-    plain = await to_thread.run_sync(guide.answer, question.model_copy(update={"engine": "geometry"}))
-    warning = "The language model was not asked, so geometry answered."
-    return plain.model_copy(update={"warnings": [*plain.warnings, warning]})
+    tools = await to_thread.run_sync(Toolbox, guide, question)
+    try:
+        own, refusal = await to_thread.run_sync(tools.geometrys_own), None
+    except InvalidRequestError as error:  # such as a situation in another language, which the model may place
+        own, refusal = None, error
+    try:
+        return await _ask_model(question, tools, own, settings)
+    except LlmFailure as failure:
+        cause = str(failure)
+    except Exception as error:  # its message may quote the request, and so the key
+        cause = f"asking the language model failed with {type(error).__name__}"
+    _log.warning("Falling back to geometry, because %s.", cause)
+    if own is None:
+        assert refusal
+        raise refusal
+    return own.model_copy(update={"warnings": [*own.warnings, f"Geometry answered, because {cause}."]})
+
+
+async def _ask_model(question: Question, tools: Toolbox, own: Answer | None, settings: LlmSettings) -> Answer:
+    endpoint = await to_thread.run_sync(_connect, settings)
+    try:
+        with anyio.move_on_after(settings.timeout_s):
+            return await _converse(endpoint, question, tools, own)
+    finally:
+        await endpoint.close()
+    raise LlmFailure(f"the language model timed out after {settings.timeout_s:g} s (WHATMOVED_LLM_TIMEOUT_S)")
+
+
+def _connect(settings: LlmSettings) -> "Endpoint":
+    from model_server.llm.endpoint import Endpoint  # openai is slow to import, and most servers never need it
+
+    return Endpoint(settings)
+
+
+async def _converse(endpoint: "Endpoint", question: Question, tools: Toolbox, own: Answer | None) -> Answer:
+    messages = prompt.opening(question, tools.nodes)
+    rounds_left, was_corrected = MOST_ROUNDS, False
+    while rounds_left:
+        rounds_left -= 1
+        reply = await endpoint.complete(messages, tools.declarations(), may_call=rounds_left > 0)
+        messages.append(reply.as_sent())
+        if reply.tool_calls:
+            messages += await to_thread.run_sync(_results, tools, reply.tool_calls, abandon_on_cancel=True)
+            continue
+        draft = Draft(reply.content, tools, own, has_images=bool(question.images))
+        objections = draft.objections(is_last=was_corrected)
+        if not objections:
+            return draft.answer()
+        if was_corrected:
+            raise LlmFailure(f"the language model's reply {' and '.join(objections)}")
+        messages.append(prompt.correction(list(objections.values())))
+        rounds_left, was_corrected = rounds_left + 1, True
+    raise LlmFailure("the language model kept calling tools and gave no answer")
+
+
+def _results(tools: Toolbox, calls: list[ToolCall]) -> list[Message]:
+    """The protocol wants a result for every call, run or not."""
+    skipped = json.dumps({"error": "Not run: too many calls at once."})
+    results = [tools.call(call.function) if n < MOST_CALLS else skipped for n, call in enumerate(calls)]
+    return [
+        {"role": "tool", "tool_call_id": call.id, "content": result}
+        for call, result in zip(calls, results, strict=True)
+    ]

@@ -31,7 +31,7 @@ class LlmSettings(BaseSettings):
 
     @classmethod
     def load(cls) -> Self:
-        """An error names the variable that is wrong. It shows no value, since any might be a misplaced key."""
+        """An error names the wrong variable. It shows no value, since any might be a misplaced key."""
         try:
             settings = cls()
         except ValidationError as error:

@@ -1,0 +1,95 @@
+"""A reply in words: what is wrong with it or, if nothing, the Answer that it becomes."""
+
+import re
+
+from model_server.llm.cautions import assurances, cautions, is_about_walking, sentences
+from model_server.llm.evidence import Evidence
+from model_server.llm.figures import is_english
+from model_server.llm.numerals import plain
+from model_server.llm.tools import Toolbox
+from whatmoved.dialogue import Answer
+
+_CITATION = re.compile(r" *[\[(【] *m\d+(?:[ ,;]+m\d+)* *[\])】]", re.IGNORECASE)
+_NOT_PROSE = re.compile(r"\A[{\[]|</?(?:tool|function)|```|\"(?:arguments|parameters|question)\"")
+_UNMEASURED = "This is the language model's own reply. No measurement bears it out."
+_REWORDED = "The language model put your situation into other words, so check where you were taken to be."
+
+
+class Draft:
+    def __init__(self, content: str, tools: Toolbox, own: Answer | None, *, has_images: bool) -> None:
+        """`own` is geometry's answer to the question as it was asked."""
+        self._tools, self._own, self._has_images = tools, own, has_images
+        self._text = _CITATION.sub("", content).replace("**", "").strip()
+        marks = dict.fromkeys(re.findall(r"m\d+", " ".join(_CITATION.findall(content)).lower()))
+        self._cited = [tools.answers[mark] for mark in marks if mark in tools.answers]
+        self._answers = list(tools.answers.values())
+
+    def objections(self, *, is_last: bool) -> dict[str, str]:
+        """Each fault in words for the person, which repeat nothing of the reply, and words for the model."""
+        found = {}
+        if _NOT_PROSE.search(self._text) or not (re.search(r"\w", self._text) or self._cited):
+            found["was not an answer in words"] = "Reply in plain sentences, and call tools as tool calls."
+        if wrong := self._tools.evidence.unsupported(self._text):
+            found["gave a number that was not measured"] = (
+                f"No tool result bears out: {'; '.join(wrong[:10])}. Use measured numbers only, in digits."
+            )
+        if said := assurances(self._text, self._answers, self._tools.labels):
+            found["spoke of a way as safe"] = (
+                f"A scan cannot promise this, so leave it out: {'; '.join(said)}."
+            )
+        geometry_knows = self._own is not None and self._own.topic is not None
+        if not (self._tools.was_used or self._has_images) and (geometry_knows or not is_last):
+            found["rested on no measurement"] = "You measured nothing. Call a tool first."
+        return found
+
+    def answer(self) -> Answer:
+        used = self._cited or self._likely_source()
+        walks = self._walks(used)
+        basis = next(iter(walks if walks and not self._cited else used), None)
+        heard = [*self._answers, *walks]
+        warnings = [warning for answer in (*heard, self._own) if answer for warning in answer.warnings]
+        is_measured = (
+            bool(used)
+            and all(answer.measured and answer.kind != "unknown" for answer in used)
+            and (bool(self._cited) or not self._has_images)
+        )
+        warnings += [_UNMEASURED] * (not self._tools.was_used) + [_REWORDED] * self._tools.was_placed
+        return (basis or Answer(text="", kind="text")).model_copy(
+            update={
+                "text": self._spoken(used, walks),
+                "engine": "llm",
+                "measured": is_measured,
+                "warnings": list(dict.fromkeys(warnings)),
+            }
+        )
+
+    def _likely_source(self) -> list[Answer]:
+        """With nothing cited: the answer that bears out most of the figures, and of those the latest."""
+
+        def misses(answer: Answer) -> int:
+            evidence = Evidence(self._tools.nodes, self._tools.labels)
+            evidence.add_answer(answer)
+            return len(evidence.unsupported(self._text))
+
+        return [min(reversed(self._answers), key=misses)] if self._answers else []
+
+    def _walks(self, used: list[Answer]) -> list[Answer]:
+        """The answers to give whole: every warning, and the routes that were used or else the latest."""
+        every = [answer for answer in self._answers if is_about_walking(answer)]
+        if not every and self._own and is_about_walking(self._own):
+            return [self._own]
+        chosen = [answer for answer in used if answer in every] or every[-1:]
+        return [*(answer for answer in every if answer.topic == "warning" and answer not in chosen), *chosen]
+
+    def _spoken(self, used: list[Answer], walks: list[Answer]) -> str:
+        """In English, directions for walking are geometry's alone. Elsewhere they follow the translation."""
+        if not re.search(r"\w", self._text) or (walks and is_english(plain(self._text))):
+            parts = [answer.text for answer in (*walks, *used)]
+        else:
+            parts = [self._text, *(answer.text for answer in walks)]
+        parts += [sentence for answer in self._answers for sentence in cautions(answer)]
+        text = ""
+        for part in parts:
+            if not all(sentence in text for sentence in sentences(part)) or not text:
+                text = f"{text}\n{part}".strip()
+        return text

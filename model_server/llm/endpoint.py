@@ -1,0 +1,93 @@
+"""The configured endpoint, through the openai package. This is the only file that imports it."""
+
+import ipaddress
+from typing import Any
+
+import anyio
+import openai
+
+from model_server.llm.reply import LlmFailure, Message, Reply
+from model_server.llm.settings import LlmSettings
+
+_PAUSES_S = (0.2, 0.6)  # before each retry; they are shared by all the requests of one answer
+_LONGEST_PAUSE_S = 3  # an endpoint that asks for more is not waited for
+_ADVICE = {
+    400: "; it may not support tools or images",
+    401: "; check WHATMOVED_LLM_API_KEY",
+    403: "; check WHATMOVED_LLM_API_KEY",
+    404: "; check WHATMOVED_LLM_BASE_URL and WHATMOVED_LLM_MODEL",
+    429: "; it is over its rate limit or quota",
+}
+
+
+class _Client(openai.AsyncOpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """The package's own would add the organisation, project and headers of OPENAI_* variables."""
+        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "whatmoved"}
+
+
+class Endpoint:
+    """The connection for one answer. Making one reads files, so do that off the event loop."""
+
+    def __init__(self, settings: LlmSettings) -> None:
+        assert settings.base_url
+        self._model = str(settings.model)
+        self._key = settings.api_key.get_secret_value() if settings.api_key else None
+        self._pauses_s = list(_PAUSES_S)
+        # Neither a redirect nor, for a local endpoint, a proxy may take the question elsewhere.
+        http = openai.DefaultAsyncHttpxClient(
+            follow_redirects=False, trust_env=not _is_local(settings.base_url.host or "")
+        )
+        self._client = _Client(
+            base_url=str(settings.base_url),
+            api_key="unused",  # given none, the package would read OPENAI_API_KEY
+            timeout=None,  # the caller has one deadline for everything
+            max_retries=0,
+            http_client=http,
+        )
+        self._create: Any = self._client.chat.completions.with_raw_response.create
+
+    async def close(self) -> None:
+        with anyio.CancelScope(shield=True):
+            await self._client.close()
+
+    async def complete(self, messages: list[Message], tools: list[Message], *, may_call: bool) -> Reply:
+        """Raises LlmFailure, which never quotes the endpoint: its error messages can hold the key."""
+        request = {"model": self._model, "messages": messages, "tools": tools}
+        reply = Reply.parse(await self._post(request if may_call else {**request, "tool_choice": "none"}))
+        if self._key and len(self._key) >= 12 and self._key in reply.content:  # a short one is a dummy word
+            raise LlmFailure("the language model's reply held the key")
+        return reply
+
+    async def _post(self, request: Message) -> bytes:
+        headers = {"Authorization": f"Bearer {self._key}" if self._key else openai.Omit()}
+        while True:
+            try:
+                return bytes((await self._create(**request, extra_headers=headers)).content)
+            except openai.APIStatusError as error:
+                status = error.status_code
+                cause = f"the language model's endpoint returned status {status}{_ADVICE.get(status, '')}"
+                wait_s = _seconds(error.response.headers.get("retry-after"))
+                may_pass = (status in (408, 429) or status >= 500) and wait_s <= _LONGEST_PAUSE_S
+            except openai.APIConnectionError:
+                cause = "the connection to the language model failed; check WHATMOVED_LLM_BASE_URL"
+                wait_s, may_pass = 0, True
+            if not (may_pass and self._pauses_s):
+                raise LlmFailure(cause)
+            await anyio.sleep(max(self._pauses_s.pop(0), wait_s))
+
+
+def _seconds(retry_after: str | None) -> float:
+    try:
+        return float(retry_after or 0)
+    except ValueError:
+        return 0
+
+
+def _is_local(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host.strip("[]"))
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
