@@ -6,7 +6,7 @@ import numpy as np
 
 from whatmoved.align import Aligned
 from whatmoved.changes import names_conflict
-from whatmoved.frame import Person
+from whatmoved.floorplan.solids import Pose
 from whatmoved.prepare import Room
 from whatmoved.prepare.readings import open_questions
 from whatmoved.schemas import UNIT_NAMES
@@ -18,7 +18,7 @@ _ROUGH_M = 0.0145  # the scatter of a scan whose points are about 2 cm off
 _FAR_FROM_ROOM_M = 3.0
 
 
-def caveats(aligned: Aligned | None, after: Room, person: Person | None) -> Iterator[str]:
+def caveats(aligned: Aligned | None, after: Room, person: Pose | None) -> Iterator[str]:
     before = aligned.before if aligned else None
     yield from _about_reading(before, after)
     if before:
@@ -79,5 +79,6 @@ def _about_scan(which: str, room: Room) -> Iterator[str]:
         )
 
 
-def _distance_m(room: Room, person: Person) -> float:
-    return float(np.linalg.norm(room.cloud.points[::8, :2] - person.position[:2], axis=1).min())
+def _distance_m(room: Room, person: Pose) -> float:
+    x, y, _ = room.cloud.points[::8].T
+    return float(np.abs(x + 1j * y - person.position).min())

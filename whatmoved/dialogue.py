@@ -75,13 +75,17 @@ class Question(_Input):
 
 
 class Step(_Output):
-    """One numbered instruction, as numbers: turn, then go straight ahead."""
+    """One numbered instruction, with the numbers that its text states. Angles are anticlockwise.
+
+    `walk`: turn by `turn_deg`, then go `distance_m` straight ahead. `put`: set the object's centre down
+    `distance_m` from you, `turn_deg` from straight ahead. `slide`: shift it by as much. `turn_object`: turn it.
+    """
 
     text: str
-    action: Literal["walk", "carry", "turn_object", "other"]
-    turn_deg: float = Field(0, description="The person's, or for `turn_object` the object's; anticlockwise.")
+    action: Literal["walk", "put", "slide", "turn_object", "other"]
+    turn_deg: float = 0
     distance_m: float = 0
-    object: str | None = Field(None, description="The id of what is carried or turned.")
+    object: str | None = Field(None, description="The id of what is handled.")
 
 
 class Answer(_Output):

@@ -10,7 +10,8 @@ from whatmoved.align import Aligned
 from whatmoved.caveats import caveats
 from whatmoved.changes import Finding
 from whatmoved.changes.finding import Sighting
-from whatmoved.frame import Person, to_box
+from whatmoved.floorplan.solids import Pose, Solid
+from whatmoved.frame import pose_of, to_box
 from whatmoved.geometry.transforms import inverse, yaw_of
 from whatmoved.prepare import Room
 from whatmoved.scene import Scene, SceneObject, Visit
@@ -23,6 +24,7 @@ _ORDER = ("moved", "added", "removed", "altered", "unseen", "unchanged")
 class Analysis:
     comparison: Comparison
     scene: Scene
+    subjects: dict[str, str]  # by id, how each change's sentence opens, so that it can be told again
 
 
 def report(
@@ -34,13 +36,13 @@ def report(
     findings = sorted(
         findings, key=lambda each: (_ORDER.index(each.kind), -float(np.prod(each.latest.box.size)))
     )
-    person = Person.of(situation, after.from_file) if situation else None
+    person = pose_of(situation, inverse(after.from_file)) if situation else None
     objects = tuple(_scene_object(f"object-{k}", finding) for k, finding in enumerate(findings, 1))
-    told = [
-        _change(each.id, finding, aligned, after, person)
-        for each, finding in zip(objects, findings, strict=True)
-        if aligned is not None and finding.kind != "unchanged"
-    ]
+    subjects, told = {}, []
+    for each, finding in zip(objects, findings, strict=True):
+        if aligned is not None and finding.kind != "unchanged":
+            subjects[each.id] = _subject(finding, aligned, after)
+            told.append(_change(each.id, subjects[each.id], finding, after, person))
     changes = [change for change in told if change.kind != "unseen"]
     unverified = [change for change in told if change.kind == "unseen"]
     comparison = Comparison(
@@ -63,7 +65,7 @@ def report(
         has_labels=bool(after.labels) and any(each.label and each.after for each in objects),
         colors_differ=aligned is not None and aligned.colors_differ,
     )
-    return Analysis(comparison, scene)
+    return Analysis(comparison, scene, subjects)
 
 
 def _alignment(aligned: Aligned, after: Room) -> Alignment:
@@ -74,7 +76,7 @@ def _alignment(aligned: Aligned, after: Room) -> Alignment:
     )
 
 
-def _change(key: str, finding: Finding, aligned: Aligned, after: Room, person: Person | None) -> Change:
+def _change(key: str, who: str, finding: Finding, after: Room, person: Pose | None) -> Change:
     assert finding.kind != "unchanged"
     old, new, to_after = finding.before, finding.after, inverse(after.from_file)
     change = Change(
@@ -88,14 +90,18 @@ def _change(key: str, finding: Finding, aligned: Aligned, after: Room, person: P
         if finding.kind == "moved" and old and new
         else None,
         rotation_deg=None if finding.motion is None else round(math.degrees(yaw_of(finding.motion)), 1) + 0.0,
-        location=person.locate(finding.latest.box) if person else None,
+        location=person.locate(Solid.of(to_box(finding.latest.box))) if person else None,
         text="",
     )
+    return change.model_copy(update={"text": wording.sentence(who, change)})
+
+
+def _subject(finding: Finding, aligned: Aligned, after: Room) -> str:
+    old, new = finding.before, finding.after
     room, seen = (after, new) if new and len(new.rows) else (aligned.before, old or finding.latest)
     colors = None if aligned.colors_differ else room.cloud.colors
     color = None if colors is None else wording.color_name(colors[seen.rows])
-    who = wording.subject(finding.label, color, finding.latest.box.size, known=old is not None)
-    return change.model_copy(update={"text": wording.sentence(who, change)})
+    return wording.subject(finding.label, color, finding.latest.box.size, known=old is not None)
 
 
 def _scene_object(key: str, finding: Finding) -> SceneObject:

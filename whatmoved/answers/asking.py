@@ -1,0 +1,103 @@
+"""One question as it is being answered: who asks, from where, and what has come up on the way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from whatmoved.answers.names import Names
+from whatmoved.answers.room import Room, Thing
+from whatmoved.answers.speech import Speech, joined, listed, number
+from whatmoved.dialogue import Answer, AnswerKind
+from whatmoved.floorplan.ground import Ground
+from whatmoved.floorplan.solids import Pose
+
+_MOST_TOLD = {"short": 3, "full": 8}
+
+
+class Interruption(Exception):
+    """The question cannot be answered as it was put. This carries what to say instead."""
+
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer
+
+
+@dataclass
+class Asking:
+    room: Room
+    names: Names
+    speech: Speech
+    pose: Pose | None = None
+    posture: str | None = None
+    mentioned: Sequence[Thing] = ()  # by the last answer
+    rests_on_guess: bool = False
+
+    def reply(
+        self,
+        kind: AnswerKind,
+        sentences: str | Sequence[str],
+        things: Sequence[Thing] = (),
+        value: bool | float | None = None,
+        *,
+        past: bool = False,
+        **more: Any,
+    ) -> Answer:
+        solid = (things[0].at(past) or things[0].latest) if things else None
+        return Answer(
+            text=sentences if isinstance(sentences, str) else " ".join(filter(None, sentences)),
+            kind=kind,
+            value=value,
+            objects=[thing.id for thing in things],
+            location=self.pose.locate(solid) if self.pose and solid else None,
+            **more,
+        )
+
+    def unknown(self, sentences: str | Sequence[str], things: Sequence[Thing] = ()) -> Interruption:
+        return Interruption(self.reply("unknown", sentences, things))
+
+    def person(self, things: Sequence[Thing] = ()) -> Pose:
+        if self.pose is None:
+            example = next(
+                (f"at {self.names.briefly(each)}" for each in self.room.landmarks if each.noun), None
+            )
+            hint = (
+                f' Say, for example, "{example}", and what you face.'
+                if example and not self.speech.is_short
+                else ""
+            )
+            raise Interruption(
+                self.reply("clarification", f"Where are you, and which way are you facing?{hint}", things)
+            )
+        return self.pose
+
+    def ground(self) -> Ground:
+        if self.room.now is None:
+            raise self.unknown("The scan shows no floor, so I cannot tell where one can walk.")
+        return self.room.now
+
+    def need_history(self) -> None:
+        if not self.room.inventory.has_history:
+            raise self.unknown("There is only one scan of this room, so I cannot tell how it was before.")
+
+    def place(self, thing: Thing, past: bool | None = None, landmark: bool = True) -> str:
+        """Where it is: from the person if there is one, and by a landmark unless the answer must be short."""
+        past = thing.after is None if past is None else past
+        solid = thing.at(past) or thing.latest
+        from_person = self.speech.position(self.pose, solid) if self.pose else ""
+        is_wanted = not from_person or (landmark and not self.speech.is_short)
+        return (
+            joined(from_person, self.names.whereabouts(thing, past, self.speech) if is_wanted else "")
+            or "in the room"
+        )
+
+    def tour(self, things: Sequence[Thing], past: bool | None = None) -> str:
+        """Several things, each with its place."""
+        most = _MOST_TOLD[self.speech.style.length]
+        told = things if len(things) <= most + 1 else things[:most]
+        parts = [f"{self.names.a(each)} {self.place(each, past, landmark=len(things) == 1)}" for each in told]
+        return listed(parts + [f"{number(len(things) - most)} more"] * (len(told) < len(things)))
+
+    def nearest_first(self, things: Sequence[Thing]) -> list[Thing]:
+        pose = self.pose
+        return sorted(
+            things, key=lambda each: abs(each.latest.center - pose.position) if pose else -each.latest.extent
+        )

@@ -1,0 +1,172 @@
+"""Answering a question: place the person, read the question, find what it is about, measure, and speak."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from whatmoved.answers import changes, facts, measures, placing, qualities, restoring, ways
+from whatmoved.answers.asking import Asking, Interruption
+from whatmoved.answers.graph import visit_graph
+from whatmoved.answers.names import Names
+from whatmoved.answers.room import Room, Thing
+from whatmoved.answers.speech import Speech, tidy
+from whatmoved.dialogue import Answer, Question, SceneGraph, Style, Topic
+from whatmoved.errors import InvalidRequestError
+from whatmoved.frame import pose_of, situation_of
+from whatmoved.inventory import Inventory
+from whatmoved.language import Query, Tagger, read_question, read_situation, split_situation
+from whatmoved.schemas import AnySituation, Situation, SituationInWords
+
+_ANSWERERS: dict[Topic, Callable[[Asking, Query], Answer]] = {
+    "direction": measures.direction,
+    "distance": measures.distance,
+    "displacement": measures.displacement,
+    "relationship": measures.relationship,
+    "existence": facts.existence,
+    "counting": facts.counting,
+    "referring": facts.referring,
+    "attribute": qualities.attribute,
+    "affordance": qualities.affordance,
+    "description": qualities.description,
+    "room_type": qualities.room_type,
+    "changes": changes.changes,
+    "rearrangement": restoring.rearrangement,
+    "route": ways.route,
+    "warning": ways.warning,
+}
+_FAR_FROM_ROOM_M = 3.0
+_NOT_UNDERSTOOD = (
+    "I did not understand that. Ask in English what changed, where something is, how to get there, or how to "
+    "put it back."
+)
+
+
+class Guide:
+    """Answers questions about one room. It is safe to share between threads."""
+
+    def __init__(self, inventory: Inventory) -> None:
+        self._room = Room(inventory)
+        self._names = Names(self._room)
+        self._tagger = Tagger(item.label for item in inventory.items if item.label)
+
+    def answer(self, question: Question) -> Answer:
+        """Raises InvalidRequestError for an id that is not in the room, or a `facing` that is not level."""
+        asking = Asking(
+            self._room, self._names, Speech(question.style), mentioned=self._things(question.objects)
+        )
+        stated, text = split_situation(question.question)
+        given = (
+            SituationInWords(text=stated) if stated else question.situation or self._room.inventory.situation
+        )
+        query, situation = self._read(text, question), None
+        try:
+            situation = self._enter(asking, given)
+            answer = self._respond(asking, query)
+        except Interruption as interruption:
+            answer = interruption.answer
+        said_back = situation.text if situation and isinstance(given, SituationInWords) else None
+        return answer.model_copy(
+            update={
+                "text": tidy(
+                    ("\n" if answer.text.startswith("1. ") else " ").join(
+                        filter(None, [said_back, answer.text])
+                    )
+                ),
+                "steps": [step.model_copy(update={"text": tidy(step.text)}) for step in answer.steps],
+                "topic": query.topic,
+                "situation": situation,
+                "measured": not asking.rests_on_guess,
+                "warnings": self._warnings(asking, question),
+            }
+        )
+
+    def graph(self, situation: AnySituation | None = None) -> SceneGraph:
+        """The objects and relations of both visits; by default as seen from the comparison's own situation."""
+        given = situation or self._room.inventory.situation
+        placed = self.place(given) if given else None
+        pose = pose_of(placed, self._room.to_after) if placed else None
+        return SceneGraph(
+            before=visit_graph(self._room, self._names, pose, past=True)
+            if self._room.inventory.has_history
+            else None,
+            after=visit_graph(self._room, self._names, pose, past=False),
+            situation=placed,
+        )
+
+    def place(self, situation: AnySituation) -> Situation:
+        """A situation in coordinates. For one in words, its `text` says how they were understood."""
+        try:
+            placed = self._enter(Asking(self._room, self._names, Speech(Style())), situation)
+        except Interruption as interruption:
+            message = f"The situation is not clear. {tidy(interruption.answer.text)}"
+            raise InvalidRequestError(message, code="situation_unclear") from None
+        assert placed is not None
+        return placed
+
+    def _things(self, ids: list[str]) -> list[Thing]:
+        for key in ids:
+            if key not in self._room.by_id:
+                raise InvalidRequestError(
+                    f"No object here has the id {key!r}. Send the `objects` of an answer about this comparison.",
+                    code="object_unknown",
+                )
+        return [self._room.by_id[key] for key in dict.fromkeys(ids)]
+
+    def _read(self, text: str, question: Question) -> Query:
+        query = read_question(self._tagger.tag(text)) if text else Query("description", detail="person")
+        if question.previous_question is None or query.detail not in ("fragment", "person"):
+            return query
+        # "The left one", or "I am at the door", answers a clarification: the earlier question is still open.
+        earlier = read_question(self._tagger.tag(split_situation(question.previous_question)[1]))
+        if query.detail == "person":
+            return query if text or earlier.topic is None else earlier
+        if earlier.topic in ("route", "warning"):
+            return replace(earlier, other=query.subject)
+        claims = (
+            [each for each in earlier.subject.filters if each.asserted][-1:]
+            if earlier.detail == "claim"
+            else []
+        )
+        chosen = replace(
+            query.subject,
+            filters=(*(replace(each, asserted=False) for each in query.subject.filters), *claims),
+        )
+        return replace(earlier, subject=chosen) if earlier.topic else query
+
+    def _enter(self, asking: Asking, given: AnySituation | None) -> Situation | None:
+        """Put the person in the room."""
+        if isinstance(given, SituationInWords):
+            try:
+                pose, posture, words = placing.place(asking, read_situation(self._tagger.tag(given.text)))
+            except Interruption as interruption:
+                answer = interruption.answer
+                if answer.kind == "unknown":
+                    answer = asking.reply(
+                        "clarification", ["I cannot place you.", answer.text, placing.known_places(asking)]
+                    )
+                raise Interruption(answer) from None
+            given = situation_of(
+                pose, self._room.to_after, given.posture or posture, tidy(f"I take it that you are {words}.")
+            )
+        if given:
+            asking.pose, asking.posture = pose_of(given, self._room.to_after), given.posture
+        return given
+
+    def _respond(self, asking: Asking, query: Query) -> Answer:
+        if query.topic is None:
+            return asking.reply("unknown", _NOT_UNDERSTOOD)
+        if query.detail == "claim":
+            return facts.claim(asking, query)
+        return _ANSWERERS[query.topic](asking, query)
+
+    def _warnings(self, asking: Asking, question: Question) -> list[str]:
+        warnings = list(self._room.inventory.warnings)
+        if asking.rests_on_guess:
+            warnings.append("The names of objects were guessed from their looks, and may be wrong.")
+        if question.images:
+            warnings.append("The geometry engine cannot see images, so it went by the words alone.")
+        pose = asking.pose
+        if pose and all(each.latest.beyond(pose.position) > _FAR_FROM_ROOM_M for each in self._room.things):
+            warnings.append(
+                "The position given is outside the scanned room. Give it in metres, in the after scan's axes."
+            )
+        return list(dict.fromkeys(warnings))

@@ -1,0 +1,206 @@
+"""Which things a phrase means. When it is not one for certain, the person is asked or told, never guessed at."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from whatmoved.answers.asking import Asking, Interruption
+from whatmoved.answers.echo import echo
+from whatmoved.answers.filters import Sieve
+from whatmoved.answers.room import Thing
+from whatmoved.answers.speech import listed, number, sentence
+from whatmoved.language import Phrase, nouns
+from whatmoved.language.words import plural
+
+Preference = Callable[[Thing], bool]
+_MOST_OFFERED = 8
+
+
+class NotFound(Interruption):
+    """Nothing fits a phrase."""
+
+    def __init__(self, asking: Asking, phrase: Phrase) -> None:
+        self.sentence = absence(asking, phrase)
+        others = asking.nearest_first(relatives(asking, phrase))[:3]
+        instead = f"There {'is' if len(others) == 1 else 'are'} {asking.tour(others)}." if others else ""
+        super().__init__(asking.reply("unknown", [self.sentence, instead]))
+
+
+def is_present(thing: Thing) -> bool:
+    return thing.after is not None
+
+
+def was_present(thing: Thing) -> bool:
+    return thing.before is not None
+
+
+def one(asking: Asking, phrase: Phrase, prefer: Preference = is_present) -> Thing:
+    """The thing meant. Of several that fit, those that the question makes sense for are taken."""
+    found = some(asking, phrase, prefer)
+    if len(found) > 1 and not phrase.definite and phrase.nouns and asking.pose:  # "a chair": any will do
+        return asking.nearest_first(found)[0]
+    if len(found) > 1 and all(each.item.role == "wall" for each in found) and asking.pose:
+        position = asking.pose.position
+        return min(found, key=lambda each: each.latest.beyond(position))
+    if len(found) > 1:
+        raise which(asking, found)
+    return found[0]
+
+
+def some(asking: Asking, phrase: Phrase, prefer: Preference = is_present, past: bool = False) -> list[Thing]:
+    """The things that a person means by a phrase, taking it that there are some."""
+    if phrase.points_back and not phrase.filters and not asking.mentioned:
+        raise Interruption(
+            asking.reply("clarification", "Which object do you mean? Name it, or say where it is.")
+        )
+    times = (past, not past) if asking.room.inventory.has_history else (False,)
+    tiers = _tiers(asking, phrase, loosely=True)
+    for loosely in (False, True):
+        for tier in tiers:
+            for time in times:
+                sieve = Sieve(asking, partial(_anchors, asking), time, loosely, is_definite=not phrase.plural)
+                for reading in _readings(phrase):
+                    if found := sieve.narrow(tier, reading.filters):
+                        _note_guesses(asking, phrase, found)
+                        found = [each for each in found if prefer(each)] or found
+                        is_described = not phrase.nouns and any(
+                            each.kind == "height" for each in phrase.filters
+                        )
+                        return [each for each in found if is_described and not each.noun] or found
+    raise NotFound(asking, phrase)
+
+
+def every(asking: Asking, phrase: Phrase, past: bool) -> list[Thing]:
+    """All that fit a phrase, strictly, in one visit; or in either, when it speaks of how they changed."""
+    tiers, any_time = _tiers(asking, phrase), phrase.status() is not None
+    things = [each for each in (tiers[0] if tiers else []) if any_time or each.at(past)]
+    sieve = Sieve(asking, partial(_anchors, asking), past and not any_time, last_known=any_time)
+    found = sieve.narrow(things, phrase.filters)
+    _note_guesses(asking, phrase, found)
+    return found
+
+
+def fits(asking: Asking, things: Sequence[Thing], phrase: Phrase, past: bool) -> list[Thing]:
+    """Those of the things that the phrase's filters hold for."""
+    return Sieve(asking, partial(_anchors, asking), past, last_known=True).narrow(things, phrase.filters)
+
+
+def which(asking: Asking, candidates: Sequence[Thing]) -> Interruption:
+    candidates = asking.nearest_first(candidates)
+    options = [
+        f"{asking.names.of(each)}{', which was' * (each.after is None)}{',' * (each.after is not None)} {asking.place(each, landmark=False)}"
+        if asking.pose or each.id in asking.names.of(each)
+        else asking.names.of(each)
+        for each in candidates[:_MOST_OFFERED]
+    ]
+    options += [f"one of {number(len(candidates) - _MOST_OFFERED)} more"] * (len(candidates) > _MOST_OFFERED)
+    return Interruption(
+        asking.reply("clarification", f"Which do you mean: {listed(options, 'or')}?", candidates)
+    )
+
+
+def doubt(asking: Asking, phrase: Phrase) -> str | None:
+    """Why more things may fit a phrase than were found, if they may."""
+    inventory = asking.room.inventory
+    if any(each.kind == "color" for each in phrase.filters) and not any(
+        each.colors for each in inventory.items
+    ):
+        return "The scan has no colour."
+    unnamed = [each for each in asking.room.contents if each.noun is None]
+    if (
+        inventory.has_labels
+        or not phrase.nouns
+        or nouns.family(phrase.nouns[0]) in ("wall", "floor", "ceiling")
+    ):
+        return None
+    if not inventory.vocabulary:
+        return "The scan has no labels and no model has named its objects, so I know them only by colour and size."
+    asking.rests_on_guess = True
+    if not any(_closeness(phrase, name) is not None for name in inventory.vocabulary):
+        return f"I cannot recognise {plural(phrase.nouns[0])} by their looks."
+    maybe = [
+        each for each in unnamed if any(_closeness(phrase, name) is not None for name in each.item.might_be)
+    ]
+    if maybe:
+        return sentence(
+            f"{number(len(maybe))} thing{'s' * (len(maybe) > 1)} that I could not name may be one"
+        )
+    return None
+
+
+def absence(asking: Asking, phrase: Phrase) -> str:
+    if reason := doubt(asking, phrase):
+        return f"I cannot pick out any {echo(phrase)}. {reason}"
+    return f"I {'found' if asking.room.inventory.has_labels or not phrase.nouns else 'recognised'} no {echo(phrase)}."
+
+
+def relatives(asking: Asking, phrase: Phrase, closely: bool = False) -> list[Thing]:
+    """Things that are there, and that the person may have had in mind: of the same kind, or else alike."""
+    named = {thing: thing.noun for thing in asking.room.contents if thing.after and thing.noun}
+    same = [thing for thing, noun in named.items() if _closeness(phrase, noun) is not None]
+    if same or closely:
+        return same
+    return [thing for thing in named if any(nouns.are_related(noun, named[thing]) for noun in phrase.nouns)]
+
+
+def _tiers(asking: Asking, phrase: Phrase, loosely: bool = False) -> list[list[Thing]]:
+    """The things that its head can mean, the closest in meaning first."""
+    room = asking.room
+    if phrase.id:
+        return [[room.by_id[phrase.id]]] if phrase.id in room.by_id else []
+    if not phrase.nouns:
+        is_follow_up = asking.mentioned and (phrase.points_back or (loosely and phrase.definite))
+        return [list(asking.mentioned)] * bool(is_follow_up) + [room.contents] * bool(
+            phrase.filters or not phrase.points_back
+        )
+    closeness = {
+        thing: found
+        for thing in room.things
+        if thing.noun and (found := _closeness(phrase, thing.noun)) is not None
+    }
+    if len(phrase.nouns) > 1 or any(thing.item.label_guessed for thing in closeness):
+        tiers = [list(closeness)]  # a model does not tell a chair from an armchair as a labeller would
+    else:
+        tiers = [
+            [thing for thing in closeness if closeness[thing] == level]
+            for level in sorted(set(closeness.values()))
+        ]
+    if loosely and not closeness and phrase.nouns[0] not in nouns.KNOWN and " " in phrase.nouns[0]:
+        head = phrase.nouns[0].partition(" ")[2]  # "the striped chair" may be the chair
+        tiers = [
+            [thing for thing in room.things if thing.noun and nouns.closeness(head, thing.noun) in (0, 1)]
+        ]
+    if loosely and phrase.definite and phrase.filters and len(asking.mentioned) > 1:
+        tiers.insert(0, [thing for thing in asking.mentioned if thing in closeness])
+    return [tier for tier in tiers if tier]
+
+
+def _closeness(phrase: Phrase, noun: str) -> int | None:
+    return min(
+        (found for asked in phrase.nouns if (found := nouns.closeness(asked, noun)) is not None), default=None
+    )
+
+
+def _readings(phrase: Phrase) -> Iterator[Phrase]:
+    """In "the chair at the table nearest the door", either may be nearest the door."""
+    yield phrase
+    for said in phrase.filters:
+        if len(said.anchors) == 1 and (inner := [each for each in said.anchors[0].filters if each.anchors]):
+            yield phrase.without(said).having(
+                replace(said, anchors=(said.anchors[0].without(*inner),)), *inner
+            )
+
+
+def _anchors(asking: Asking, phrase: Phrase, past: bool) -> list[Thing]:
+    if not phrase.definite:
+        return every(asking, phrase, past)
+    try:
+        return some(asking, phrase, was_present if past else is_present, past)
+    except NotFound:
+        if any(each.anchors for each in phrase.filters):
+            return []  # another reading may fit
+        raise
+
+
+def _note_guesses(asking: Asking, phrase: Phrase, found: Sequence[Thing]) -> None:
+    asking.rests_on_guess |= bool(phrase.nouns) and any(each.item.label_guessed for each in found)

@@ -1,0 +1,131 @@
+"""Numbers and directions in words, in the style that was asked for."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from whatmoved.dialogue import Style
+from whatmoved.floorplan.legs import STEP_M
+from whatmoved.floorplan.solids import Pose, Solid
+from whatmoved.language.words import NUMBERS
+
+_FOOT_M = 0.3048
+_SIDES = (
+    "straight ahead",
+    "in front of you, a little to the right",
+    "to your right, a little ahead",
+    "to your right",
+    "to your right, a little behind",
+    "behind you, a little to the right",
+    "straight behind you",
+    "behind you, a little to the left",
+    "to your left, a little behind",
+    "to your left",
+    "to your left, a little ahead",
+    "in front of you, a little to the left",
+)
+
+
+@dataclass(frozen=True)
+class Speech:
+    style: Style
+
+    @property
+    def is_short(self) -> bool:
+        return self.style.length == "short"
+
+    def length(self, metres: float, finely: bool = False) -> str:
+        """To 10 cm, and for short lengths or `finely` to 1 cm. In feet, to a tenth or to an inch."""
+        is_small = metres < (0.995 if finely else 0.295)
+        if self.style.units == "feet":
+            if is_small:
+                return _counted(round(metres / _FOOT_M * 12), "inch", "inches")
+            return _counted(round(metres / _FOOT_M, 1), "foot", "feet")
+        if is_small:
+            return _counted(round(metres * 100), "centimetre", "centimetres")
+        return _counted(round(metres, 1), "metre", "metres")
+
+    def size(self, metres: float) -> str:
+        """To the nearest 5 cm, which is as well as a scan shows a size."""
+        return self.length(max(round(metres * 20), 1) / 20, finely=True)
+
+    def direction(self, hour: int) -> str:
+        return f"at your {hour} o'clock" if self.style.directions == "clock" else _SIDES[hour % 12]
+
+    def position(self, pose: Pose, solid: Solid) -> str:
+        location = pose.locate(solid)
+        if location.distance_m < 0.15:
+            return "right where you are"
+        return f"{self.direction(location.clock)}, {self.length(location.distance_m)} away"
+
+    def nearest_side(self, pose: Pose, solid: Solid) -> str:
+        """For warnings, where the centre would be too far."""
+        location = pose.locate(solid)
+        if location.nearest_m < 0.05:
+            return f"right beside you, {self.direction(location.clock)}"
+        return f"{self.direction(location.clock)}, {self.length(location.nearest_m)} away at its nearest"
+
+    def turn(self, degrees: float) -> str:
+        """The person's own, anticlockwise. Empty for none."""
+        side = "left" if degrees > 0 else "right"
+        if abs(degrees) in (0, 180):
+            return "turn around" if degrees else ""
+        if self.style.directions == "clock" and degrees % 30 == 0:
+            return f"turn {side} to your {round(-degrees / 30) % 12} o'clock"
+        return f"turn {abs(degrees):.0f} degrees to your {side}"
+
+    def paces(self, metres: float) -> str:
+        halves = round(metres / STEP_M * 2)
+        if abs(halves * STEP_M / 2 - metres) > 0.01:
+            return self.length(metres, finely=True)
+        whole, half = divmod(halves, 2)
+        steps = (
+            "half a step" if not whole else f"{number(whole)}{' and a half' * half} step{'s' * (halves > 2)}"
+        )
+        return steps if self.is_short else f"{steps} ({self.length(metres)})"
+
+    def offset(
+        self, ahead_m: float, left_m: float, onward: tuple[str, str], sideways: tuple[str, str]
+    ) -> str:
+        parts = [
+            f"{self.length(abs(metres), finely=True)} {words[metres < 0]}"
+            for metres, words in ((ahead_m, onward), (left_m, sideways))
+            if metres
+        ]
+        return " and ".join(parts)
+
+
+def _counted(count: float, one: str, many: str) -> str:
+    return f"{count:.1f}".removesuffix(".0") + f" {one if count == 1 else many}"
+
+
+def rotation(degrees: float) -> str:
+    return f"{abs(degrees):.0f} degrees {'anticlockwise' if degrees > 0 else 'clockwise'}"
+
+
+def number(count: int) -> str:
+    return NUMBERS[count] if count < len(NUMBERS) else str(count)
+
+
+def listed(parts: Sequence[str], joiner: str = "and") -> str:
+    if len(parts) > 1 and any("," in part for part in parts):
+        return f"{'; '.join(parts[:-1])}; {joiner} {parts[-1]}"
+    return f"{', '.join(parts[:-1])} {joiner} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def an(words: str) -> str:
+    return f"{'an' if words[:1].lower() in tuple('aeiou') or words.startswith('L-') else 'a'} {words}"
+
+
+def joined(*parts: str) -> str:
+    """The parts that are not empty, with commas between."""
+    return ", ".join(filter(None, parts))
+
+
+def sentence(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:]}."
+
+
+def tidy(text: str) -> str:
+    """A name may end in a comma, as "the object, knee high," does. This drops it before other punctuation."""
+    return re.sub(r",(?=[,.;:?]|$)", "", text)

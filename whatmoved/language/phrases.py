@@ -1,0 +1,277 @@
+"""Noun phrases: adjectives, a head, and then all that is said of it.
+
+phrase   = [article] adjective* head modifier*
+modifier = adjective | side | hour | spot | relation (me | phrase [and phrase]) | that modifier*
+"""
+
+from dataclasses import dataclass, field, replace
+
+from whatmoved.language import nouns
+from whatmoved.language.meaning import Filter, FilterKind, Phrase
+from whatmoved.language.tagger import Token
+from whatmoved.language.vocabulary import Tag
+from whatmoved.language.words import singular
+
+_ADJECTIVES: dict[Tag, FilterKind] = {
+    Tag.COLOR: "color", Tag.SIZE: "size", Tag.HEIGHT: "height", Tag.SHAPE: "shape", Tag.STATUS: "status",
+    Tag.OUTERMOST: "outermost", Tag.UNSEEABLE: "unchecked", Tag.ORDINAL: "ordinal",
+}  # fmt: skip
+_PLACES: dict[Tag, FilterKind] = {Tag.SIDE: "side", Tag.HOUR: "hour", Tag.SPOT: "spot"}
+_RANKINGS = ("nearest", "farthest")
+_DEEPEST = 4  # phrases within phrases
+_END = Token(Tag.FILLER, "", "")
+
+
+@dataclass
+class Clause:
+    """The subject of a question with all that follows it."""
+
+    subject: Phrase
+    other: Phrase | None = None  # after "from" or "relative to"
+    past: bool = False  # an adverb put the whole question in the past
+    from_old_place: bool = False
+    filters: list[Filter] = field(default_factory=list)
+
+
+class Reader:
+    """A cursor over tokens."""
+
+    def __init__(self, tokens: list[Token], start: int = 0) -> None:
+        self._tokens, self.at = tokens, start
+
+    def peek(self, ahead: int = 0) -> Token:
+        index = self.at + ahead
+        return self._tokens[index] if 0 <= index < len(self._tokens) else _END
+
+    def take(self, tag: Tag, *values: str) -> Token | None:
+        if not (token := self.peek()).is_(tag, *values):
+            return None
+        self.at += 1
+        return token
+
+    @property
+    def is_done(self) -> bool:
+        return self.at >= len(self._tokens)
+
+    def core(self) -> Phrase | None:
+        """A phrase up to its head. The cursor stays where it was if none starts here."""
+        start = self.at
+        article = self.take(Tag.ARTICLE)
+        filters = self._adjectives()
+        phrase = self._head(has_article=article is not None)
+        if phrase is None and article and article.value == "the" and filters and self.is_done:
+            phrase = Phrase(points_back=True)  # "the nearest"
+        if phrase is None:
+            self.at = start
+            return None
+        definite = phrase.definite or (article is not None and article.value == "the")
+        return replace(phrase, filters=(*filters, *phrase.filters), definite=definite)
+
+    def _adjectives(self) -> list[Filter]:
+        filters: list[Filter] = []
+        while True:
+            token = self.peek()
+            if token.is_(Tag.RELATION, *_RANKINGS) and " " not in token.text.removeprefix("most "):
+                filters.append(Filter("relation", token.value, rank=_rank(filters)))
+            elif token.tag in _ADJECTIVES:
+                filters.append(_adjective(token))
+            elif token.tag is Tag.WORD and self.peek(1).tag in (
+                Tag.COLOR,
+                Tag.SIZE,
+                Tag.SHAPE,
+                Tag.UNSEEABLE,
+            ):
+                filters.append(Filter("unchecked", token.text))
+            elif token.text == "other" or not (
+                token.tag is Tag.NUMBER
+                or (filters and token.tag in (Tag.JOINER, Tag.COMMA) and self.peek(1).tag in _ADJECTIVES)
+            ):
+                if token.text != "other":
+                    return filters
+                filters.append(Filter("ordinal", "other"))
+            self.at += 1
+
+    def _head(self, has_article: bool) -> Phrase | None:
+        token = self.peek()
+        if token.tag in (Tag.THING, Tag.PRONOUN, Tag.ONE, Tag.ID):
+            self.at += 1
+            if token.tag is Tag.ID:
+                return Phrase(id=token.value, definite=True)
+            points_back = token.tag is not Tag.THING
+            return Phrase(plural=token.value == "many", points_back=points_back, definite=points_back)
+        run = []
+        while self.peek().tag in (Tag.NOUN, Tag.WORD):
+            run.append(self.peek())
+            self.at += 1
+        while run and _is_verb(run[-1]) and not (has_article and len(run) == 1):
+            run.pop()
+            self.at -= 1
+        if not run:
+            return None
+        if self.peek().is_(Tag.THING, "one", "many") and all(each.tag is Tag.WORD for each in run):
+            self.at += 1
+            unchecked = Filter("unchecked", " ".join(each.text for each in run))
+            return Phrase(filters=(unchecked,), plural=self.peek(-1).value == "many")
+        self.take(Tag.NUMBER)
+        text = " ".join(each.text for each in run)
+        return self._with_alternatives(Phrase((singular(text),), plural=singular(text) != text))
+
+    def _with_alternatives(self, phrase: Phrase) -> Phrase:
+        while self.peek().is_(Tag.JOINER, "or"):
+            ahead = 2 if self.peek(1).tag is Tag.ARTICLE else 1
+            if self.peek(ahead).tag is not Tag.NOUN:
+                break
+            phrase = replace(phrase, nouns=(*phrase.nouns, self.peek(ahead).value))
+            self.at += ahead + 1
+        return phrase
+
+    def anchor(self, depth: int = 1, takes_places: bool = True) -> Phrase | None:
+        """A phrase inside another. It takes the modifiers that follow it directly."""
+        if depth > _DEEPEST or (phrase := self.core()) is None:
+            return None
+        while True:
+            start, past = self.at, False
+            if is_relative := self.take(Tag.THAT) is not None:
+                while token := self.take(Tag.AUXILIARY) or self.take(Tag.WHEN) or self.take(Tag.POSTURE):
+                    past |= token.value == "past"
+            token = self.peek()
+            fits = token.tag in (Tag.RELATION, Tag.ORDINAL) or (takes_places and token.tag in _PLACES)
+            fits |= token.is_(Tag.SPOT, "under", "at hand") or (is_relative and token.tag in _ADJECTIVES)
+            if token.tag is Tag.COMMA and self.peek(1).tag is Tag.HEIGHT:
+                self.at += 1
+            elif not fits:
+                self.at = start
+                return phrase
+            if (found := self.modifier(depth, takes_places)) is None:
+                self.at = start
+                return phrase
+            phrase = phrase.having(replace(found, past=past))
+
+    def modifier(self, depth: int = 0, anchors_take_places: bool = False) -> Filter | None:
+        """The modifier that starts here, if one does. The cursor moves on in any case."""
+        token, rank = self.peek(), 1
+        self.at += 1
+        if token.tag is Tag.ORDINAL and self.peek().is_(Tag.RELATION, *_RANKINGS):
+            token, rank = self.peek(), max(int(token.value), 1)
+            self.at += 1
+        if token.tag in _PLACES:
+            return Filter(_PLACES[token.tag], token.value)
+        if token.tag in _ADJECTIVES:
+            return _adjective(token)
+        if token.tag is not Tag.RELATION:
+            return None
+        if self.take(Tag.ME):
+            return Filter("relation", token.value, rank=rank)
+        if self.peek().tag is Tag.ROOM or (self.peek().tag is Tag.ARTICLE and self.peek(1).tag is Tag.ROOM):
+            self.at += 1 if self.peek().tag is Tag.ROOM else 2
+            return None
+        if (first := self.anchor(depth + 1, anchors_take_places)) is None:
+            return _without_anchor(token, rank)
+        if token.value == "with" and self.peek().is_(Tag.RELATION, "on", "inside"):
+            self.at += 2
+        first = first.without(*(each for each in first.filters if _is_on_it(each)))
+        start = self.at
+        if token.value in ("between", "aligned") and self.take(Tag.JOINER, "and"):
+            if second := self.anchor(depth + 1, anchors_take_places):
+                return Filter("relation", token.value, (first, second))
+            self.at = start
+        return Filter("relation", token.value, (first,), rank)
+
+    def clause(self, subject: Phrase) -> Clause:
+        """Everything from here on, as said of the subject."""
+        clause = Clause(subject, filters=list(subject.filters))
+        relative = past = negated = False
+        while not self.is_done:
+            token, start = self.peek(), self.at
+            if token.tag is Tag.THAT:
+                relative = True
+            elif token.tag is Tag.COMMA:
+                relative = relative and self.peek(1).tag is Tag.THAT
+            elif token.tag is Tag.NOT:
+                negated = True
+            elif token.is_(Tag.AUXILIARY, "past") and relative:
+                past = True
+            elif token.tag is Tag.WHEN:
+                following = self.peek(2 if self.peek(1).tag is Tag.POSTURE else 1)
+                is_local = following.tag in (*_PLACES, Tag.RELATION) and not self.peek(-1).is_(
+                    Tag.AUXILIARY, ""
+                )
+                past = token.value == "past" and (is_local or past)
+                clause.past |= token.value == "past" and not is_local
+            elif token.tag is Tag.OLD_PLACE:
+                clause.from_old_place |= self.peek(-1).tag in (Tag.FROM, Tag.VERSUS)
+                clause.past |= self.peek(-1).tag is Tag.RELATION
+                past = True
+            elif token.tag in (Tag.FROM, Tag.VERSUS, Tag.TO) or token.is_(Tag.JOINER, "and"):
+                past = self._preposition(clause) or past
+            elif (
+                token.is_(Tag.AUXILIARY, "perfect")
+                and relative
+                and self.peek(1).tag in (Tag.ARTICLE, Tag.NUMBER)
+            ):
+                self.at += 1
+                if held := self.anchor():
+                    held = held.without(*(each for each in held.filters if _is_on_it(each)))
+                    clause.filters.append(Filter("relation", "with", (held,), past=token.text == "had"))
+            elif token.tag is Tag.WORD:
+                clause.filters.append(Filter("unchecked", token.text, asserted=not relative))
+            elif found := self.modifier(0, subject.is_open):
+                is_place = found.kind in ("relation", "side", "hour", "spot")
+                clause.filters.append(
+                    replace(found, past=past and is_place, negated=negated, asserted=not relative)
+                )
+                relative, negated = relative and self.peek().tag is Tag.JOINER, False
+            self.at = max(self.at, start + 1)
+        clause.subject = replace(subject, filters=tuple(clause.filters))
+        return clause
+
+    def _preposition(self, clause: Clause) -> bool:
+        """Read "from", "to", "relative to" or "and". True when what follows tells of the earlier visit."""
+        token, last = self.peek(), clause.filters[-1] if clause.filters else None
+        self.at += 1
+        has_left = token.tag is Tag.FROM and self.peek(-2).is_(Tag.STATUS, "removed", "moved")
+        ranking = next(
+            (each for each in clause.filters if each.value in _RANKINGS and not each.anchors), None
+        )
+        if (phrase := self.anchor()) is None:
+            return has_left
+        if has_left or (token.tag is Tag.TO and last and last.kind == "status"):
+            clause.filters.append(Filter("relation", "at", (phrase,), past=has_left))
+        elif ranking and token.is_(Tag.TO, "to") and ranking in clause.subject.filters:
+            clause.filters[clause.filters.index(ranking)] = replace(ranking, anchors=(phrase,))
+        elif token.is_(Tag.TO, "of") and not clause.subject.is_open:
+            clause.filters.append(Filter("relation", "against", (phrase,)))
+        elif clause.other is None:
+            clause.other = phrase
+        return False
+
+
+def is_known(phrase: Phrase, tokens: list[Token]) -> bool:
+    """Whether its head is a noun of everyday life or of the room, and not just a word in a noun's place."""
+    heads = {token.value for token in tokens if token.tag is Tag.NOUN}
+    return not phrase.nouns or any(
+        phrase.nouns[0].endswith(head) or head in nouns.kinds(phrase.nouns[0]) for head in heads
+    )
+
+
+def _adjective(token: Token) -> Filter:
+    return Filter(_ADJECTIVES[token.tag], token.text if token.tag is Tag.UNSEEABLE else token.value)
+
+
+def _rank(filters: list[Filter]) -> int:
+    return max(int(filters.pop().value), 1) if filters and filters[-1].value.isdigit() else 1
+
+
+def _is_verb(token: Token) -> bool:
+    return token.tag is Tag.WORD and token.text.endswith(("ed", "ing", "ly"))
+
+
+def _is_on_it(said: Filter) -> bool:
+    """The end of "a table with a lamp on it"."""
+    return bool(said.anchors) and said.anchors[0] == Phrase(points_back=True, definite=True)
+
+
+def _without_anchor(token: Token, rank: int) -> Filter | None:
+    if token.value in (*_RANKINGS, "behind") or token.text in ("near", "close"):
+        return Filter("relation", token.value, rank=rank)
+    return Filter("unchecked", "on") if token.text == "on" else None

@@ -1,0 +1,125 @@
+"""From text to tagged tokens."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from whatmoved.language import nouns
+from whatmoved.language.vocabulary import PHRASES, Tag
+from whatmoved.language.words import NUMBERS, noun_of, singular, split
+
+_LONGEST = 8  # words in a phrase or a label
+_ID = re.compile(r"(object|wall)-\d+")
+
+
+@dataclass(frozen=True)
+class Token:
+    tag: Tag
+    value: str
+    text: str
+
+    def is_(self, tag: Tag, *values: str) -> bool:
+        return self.tag is tag and (not values or self.value in values)
+
+
+class Tagger:
+    """Knows the everyday nouns and those of one room's labels."""
+
+    def __init__(self, labels: Iterable[str] = ()) -> None:
+        self._labels = {noun_of(label) for label in labels}
+
+    def tag(self, text: str) -> list[Token]:
+        words, start = split(text), 0
+        tokens: list[Token] = []
+        while start < len(words):
+            token = self._longest(words[start : start + _LONGEST], tokens[-1] if tokens else None)
+            start += token.text.count(" ") + 1
+            tokens += _parts(token)
+        return _settled(tokens)
+
+    def _longest(self, words: list[str], previous: Token | None) -> Token:
+        for count in range(len(words), 0, -1):
+            text = " ".join(words[:count])
+            noun, entry = singular(text), PHRASES.get(tuple(words[:count]))
+            if entry and self._splits_a_noun(words, count):
+                continue
+            # A label may be a word of the grammar too, as "orange" is: after an article, and last, it is the label.
+            is_label = noun in self._labels and (
+                count > 1 or (previous and previous.is_(Tag.ARTICLE) and not self._starts_noun(words[1:]))
+            )
+            if entry and not (is_label and entry[0] not in (Tag.THING, Tag.ROOM)):
+                return Token(*entry, text)
+            if self._is_noun(noun):
+                return Token(Tag.NOUN, noun, text)
+        if words[1:2] == ["oclock"] and (hour := _number(words[0])) in range(1, 13):
+            return Token(Tag.HOUR, str(hour), " ".join(words[:2]))
+        tags = (
+            (Tag.COMMA, words[0] == ","),
+            (Tag.ID, _ID.fullmatch(words[0])),
+            (Tag.NUMBER, words[0].isdecimal()),
+        )
+        return Token(next((tag for tag, fits in tags if fits), Tag.WORD), words[0], words[0])
+
+    def _is_noun(self, noun: str) -> bool:
+        return noun in self._labels or noun in nouns.KNOWN
+
+    def _starts_noun(self, words: list[str]) -> bool:
+        return words[:1] == ["one"] or any(self._is_noun(singular(" ".join(words[:k]))) for k in (1, 2, 3))
+
+    def _splits_a_noun(self, words: list[str], count: int) -> bool:
+        """As "on the left side" would in "on the left side table", and "two" in "two o'clock"."""
+        if count >= len(words):
+            return False
+        is_side = words[count - 1] in ("left", "right", "middle", "corner") and words[count - 2] == "the"
+        return (
+            words[count] == "oclock"
+            or (is_side and self._starts_noun(words[count:]))
+            or (count > 1 and self._is_noun(singular(" ".join(words[count - 1 : count + 1]))))
+        )
+
+
+def _number(word: str) -> int | None:
+    return (
+        int(word) if word.isdecimal() and len(word) < 3 else NUMBERS.index(word) if word in NUMBERS else None
+    )
+
+
+def _parts(token: Token) -> list[Token]:
+    """A few phrases end in an article only to tell them from others; it belongs to what follows."""
+    if token.tag is Tag.CUE and token.text.endswith(" the"):
+        return [token, Token(Tag.ARTICLE, "the", "the")]
+    if token.tag is Tag.OLD_PLACE and token.text.startswith("from "):
+        return [Token(Tag.FROM, "", "from"), token]
+    if token.is_(Tag.CUE, "go", "path") and {"out", "leave"} & set(token.text.split()):
+        return [token, Token(Tag.ARTICLE, "the", "the"), Token(Tag.NOUN, "door", "door")]
+    return [token]
+
+
+def _settled(tokens: list[Token]) -> list[Token]:
+    """Without fillers, and with the tags that depend on a neighbour."""
+    tokens = [token for token in tokens if token.tag is not Tag.FILLER]
+    settled: list[Token] = []
+    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+        if token.is_(Tag.THAT, "which") and not any(each.tag in _HEADS for each in settled):
+            token = replace(token, tag=Tag.ASKS, value="which")
+        elif token.is_(Tag.THAT, "that") and not any(each.tag in _HEADS for each in settled):
+            points = following is None or following.tag not in (*_HEADS, Tag.COLOR, Tag.SIZE, Tag.WORD)
+            token = Token(Tag.PRONOUN, "one", "that") if points else Token(Tag.ARTICLE, "the", "that")
+        elif token.text in ("move", "shift") and settled and settled[-1].tag in (Tag.TO, Tag.ME):
+            token = Token(Tag.CUE, "carry", token.text)
+        elif token.text == "this" and following is None:
+            token = Token(Tag.PRONOUN, "one", "this")
+        elif token.tag is Tag.ROOM and token.value and following and following.tag is Tag.NOUN:
+            token = replace(token, tag=Tag.WORD)
+        elif token.tag is Tag.HOUR:
+            while settled and (
+                settled[-1].tag is Tag.ARTICLE or settled[-1].text in ("at", "near", "in", "to")
+            ):
+                settled.pop()
+        elif settled and settled[-1].tag is Tag.HOUR and token.text in ("direction", "position"):
+            continue
+        settled.append(token)
+    return settled
+
+
+_HEADS = (Tag.NOUN, Tag.THING, Tag.ONE, Tag.ID, Tag.WORD)
