@@ -129,13 +129,13 @@ def _count(tally: Tally, inventory: Inventory, listed: set[str], truth: Truth) -
     to_room = inverse(np.array(inventory.room_to_after))
     places = [(true, _padded(box)) for true in truth.objects for box in _places(true, to_room)]
     items = [item for item in inventory.items if item.role == "object"]
-    boxes = [_padded(upright(box)) for item in items if (box := item.after or item.before)]
+    boxes = [_padded(upright(latest)) for item in items if (latest := item.after or item.before)]
     overlaps = np.array([[_overlap(box, place) for _, place in places] for box in boxes])
     overlaps = overlaps.reshape(len(boxes), len(places))
     overlaps[overlaps < _LEAST_OVERLAP] = 0
     for i, item in enumerate(items):  # to call a changed object unchanged is not to find it
         overlaps[i] *= [item.status != "unchanged" or true.kind == "unchanged" for true, _ in places]
-    matches = {i: j for i, j in zip(*linear_sum_assignment(-overlaps), strict=True) if overlaps[i, j]}
+    matches = {int(i): int(j) for i, j in np.transpose(linear_sum_assignment(-overlaps)) if overlaps[i, j]}
     for i, (item, box) in enumerate(zip(items, boxes, strict=True)):
         if item.id in listed:
             continue

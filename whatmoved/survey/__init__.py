@@ -9,8 +9,9 @@ from whatmoved.survey.floor import floor_maps
 from whatmoved.survey.furniture import furniture_entries
 from whatmoved.survey.guessing import specimens_of, with_guesses
 from whatmoved.survey.listed import listed_entries
-from whatmoved.survey.looks import colors_of
+from whatmoved.survey.looks import with_looks
 from whatmoved.survey.naming import Namer, Specimen
+from whatmoved.survey.openings import opening_entries
 from whatmoved.survey.shell import shell_entries, walls_of
 
 
@@ -45,9 +46,10 @@ def unlabelled_items(comparison: Comparison, scene: Scene) -> list[tuple[Item, S
 
 def _survey(comparison: Comparison, scene: Scene) -> list[Entry]:
     walls = walls_of(scene)
-    entries = (
-        listed_entries(comparison, scene) + furniture_entries(scene, walls) + shell_entries(scene, walls)
-    )
-    if not scene.colors_differ:
-        entries = [each.updated(colors=colors_of(each.visit, each.rows)) for each in entries]
-    return entries
+    entries = [
+        *listed_entries(comparison, scene),
+        *furniture_entries(scene, walls),
+        *opening_entries(scene, walls),
+        *shell_entries(scene, walls),
+    ]
+    return [with_looks(entry, scene) for entry in entries]

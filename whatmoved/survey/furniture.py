@@ -8,17 +8,16 @@ from whatmoved.frame import to_box
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.inventory import Item
 from whatmoved.scene import Scene
-from whatmoved.survey.cutting import touching_lumps
-from whatmoved.survey.entry import Entry
+from whatmoved.survey.entry import FAR_BETTER, Entry
+from whatmoved.survey.growing import grow_lumps
 from whatmoved.survey.joining import join_fragments
 from whatmoved.survey.lumps import GROUND_M, Lump
 from whatmoved.survey.pool import Pool, Share
 from whatmoved.survey.tops import lift_things
-from whatmoved.survey.vetting import Surroundings, is_an_object, shown_by
+from whatmoved.survey.vetting import Surroundings, is_an_object, is_skin, shown_by
 from whatmoved.survey.walls import Wall
 
 _NOISE_M = 0.01  # by which the outermost points of each side overshoot it
-_FAR_BETTER = 2.0  # times as many points, for the earlier visit to be the one that shows an object
 
 
 def furniture_entries(scene: Scene, walls: list[Wall]) -> list[Entry]:
@@ -26,8 +25,8 @@ def furniture_entries(scene: Scene, walls: list[Wall]) -> list[Entry]:
     pool = Pool.of(scene, walls)
     if pool is None:
         return []
-    wholes = join_fragments(touching_lumps(pool, scene.has_floor))
     around = Surroundings.of(scene, walls)
+    wholes = join_fragments([lump for lump in grow_lumps(pool) if not is_skin(lump, around)])
     lumps = [each for whole in wholes for each in lift_things(whole, scene.has_floor)]
     lumps = [lump for lump in lumps if is_an_object(lump, around)]
     lumps.sort(key=lambda lump: -math.prod(lump.box.size))
@@ -48,10 +47,10 @@ def _entry(key: str, lump: Lump, scene: Scene) -> Entry:
     own[lump.rows] = True
 
     def count(share: Share) -> float:
-        return np.count_nonzero(own[share.pooled]) * (_FAR_BETTER if share.visit is scene.after else 1)
+        return np.count_nonzero(own[share.pooled]) * (FAR_BETTER if share.visit is scene.after else 1)
 
     best = max(shares, key=count)
-    return Entry(item, best.visit, best.rows[own[best.pooled]])
+    return Entry(item, best.visit, best.rows[own[best.pooled]], lump.points)
 
 
 def _settled(lump: Lump, has_floor: bool) -> UprightBox:

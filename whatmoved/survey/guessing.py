@@ -13,7 +13,7 @@ def specimens_of(entries: list[Entry], scene: Scene) -> list[tuple[Entry, Specim
     """The entries that have no label, largest first."""
     found = []
     for entry in entries:
-        box = entry.item.after if entry.visit is scene.after else entry.item.before
+        box = entry.box_in(scene)
         if entry.item.label is None and box is not None and len(entry.rows):
             found.append((entry, Specimen(entry.visit, entry.rows, box, scene.has_floor)))
     return sorted(found, key=lambda pair: -math.prod(pair[1].box.size))

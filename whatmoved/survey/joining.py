@@ -6,7 +6,7 @@ import numpy as np
 
 from whatmoved.geometry.grid import nearest
 from whatmoved.geometry.voxels import spread
-from whatmoved.survey.lumps import GROUND_M, SLIM_M, Lump
+from whatmoved.survey.lumps import GROUND_M, SLIM_M, Lump, flattened
 from whatmoved.survey.pool import UNLIKE
 
 _LEAST_HOST = 12  # points
@@ -18,6 +18,15 @@ _STEM_M = 0.35  # the thin stem of a table lamp or a monitor may be missed along
 _POLE_M = 1.4  # and the pole of a floor lamp along this much
 _FOOT_M = 0.5  # the widest that a lamp's foot or shade is
 _WHOLE_M2 = 0.12  # a thing that stands by itself shows this much surface
+_SWIVEL_M = 0.85  # and the widest that an office chair or a plant is
+_LEGS_M = 0.6
+_BODY_M = 0.3
+_BODY_M2 = 0.3
+_WELL_WITHIN = 0.8
+_PLUMB_M = 0.08
+_LEVEL = 0.95
+_SHARED_TOP_M2 = 0.1
+_SLACK = 1.15
 _ROUNDS = 2
 
 
@@ -45,9 +54,13 @@ def join_fragments(lumps: list[Lump]) -> list[Lump]:
 
 
 def stands_alone(lump: Lump) -> bool:
-    """Whether it could be a whole thing on the floor."""
+    """Whether it could be a whole thing on the floor, though its legs may have been hidden."""
     box = lump.box
-    return box.bottom < GROUND_M < box.size[2] and lump.width_m > SLIM_M and lump.area_m2 > _WHOLE_M2
+    if lump.width_m < SLIM_M or lump.area_m2 < _WHOLE_M2 or box.top < GROUND_M:
+        return False
+    return box.bottom < GROUND_M or (
+        box.bottom < _LEGS_M and lump.width_m > _BODY_M and lump.area_m2 > _BODY_M2
+    )
 
 
 def _spot(lump: Lump) -> tuple[float, float, float]:
@@ -59,26 +72,45 @@ def _cost(host: Lump, part: Lump) -> float:
     probes = part.points[spread(len(part.rows), _PROBES)]
     within = float(host.box.holds(probes, _MARGIN_M, math.inf).mean())
     rise_m = max(part.box.bottom - host.box.top, host.box.bottom - part.box.top)
+    if _is_stacked(host, part, within, rise_m):
+        return max(rise_m, 0)
     if rise_m > _REACH_M:
-        return rise_m if _is_stacked(host, part, within, rise_m) else math.inf
+        return math.inf
     match, gaps = nearest(host.grid, probes, _REACH_M)
-    closest = int(gaps.argmin())
-    beside = host.pool.tints[host.rows[match[match >= 0]]] if match[closest] >= 0 else host.tint[None]
-    alike = min(math.dist(part.tint, tint) for tint in (host.tint, beside.mean(axis=0))) < UNLIKE
-    cost = min(float(gaps[closest]), _REACH_M) + _REACH_M * (1 - within + (not alike))
-    if stands_alone(part) and stands_alone(host):
-        return cost if within > _WITHIN and alike else math.inf
-    if within > _WITHIN or _is_stacked(host, part, within, rise_m):
+    gap_m, match = min(float(gaps.min()), _REACH_M), match[match >= 0]
+    beside = host.pool.tints[host.rows[match]].mean(axis=0) if len(match) else host.tint
+    alike = min(math.dist(part.tint, tint) for tint in (host.tint, beside)) < UNLIKE
+    cost = gap_m + _REACH_M * (1 - within + (not alike))
+    if len(match) and _continues(host, part):
         return cost
-    return cost if alike and match[closest] >= 0 and not stands_alone(part) else math.inf
+    if stands_alone(part) and stands_alone(host):
+        around = float(
+            part.box.holds(host.points[spread(len(host.rows), _PROBES)], _MARGIN_M, math.inf).mean()
+        )
+        inner, share = (part, within) if within >= around else (host, around)
+        return cost if share > _WELL_WITHIN and (alike or inner.box.bottom > GROUND_M) else math.inf
+    if alike:
+        is_fragment = len(match) and len(part.rows) >= _LEAST_HOST and not stands_alone(part)
+        return cost if within > _WITHIN or is_fragment else math.inf
+    in_plumb = np.mean(nearest(host.plan, flattened(probes), _PLUMB_M)[0] >= 0)
+    return cost if in_plumb > _WITHIN or (within > _WITHIN and gap_m < _PLUMB_M) else math.inf
+
+
+def _continues(host: Lump, part: Lump) -> bool:
+    """Whether they share a level top, and together fill a box as two halves do."""
+    level = np.abs(host.pool.patches.normals[:, 2]) > _LEVEL
+    if np.minimum(host.faces_m2, part.faces_m2)[level].max(initial=0) < _SHARED_TOP_M2:
+        return False
+    apart_m2 = host.footprint_m2 + part.footprint_m2
+    return host.joined(part).footprint_m2 < _SLACK * apart_m2
 
 
 def _is_stacked(host: Lump, part: Lump, within: float, rise_m: float) -> bool:
     """Whether one lies over the other, with no more between them than a stem or a pole that was missed."""
-    if rise_m < -_MARGIN_M:
+    if rise_m < -_PLUMB_M:
         return False
-    if max(host.length_m, part.length_m) < _FOOT_M:
-        return rise_m < _POLE_M and math.dist(host.box.center[:2], part.box.center[:2]) < SLIM_M
-    return within > _WITHIN and (
-        rise_m < _STEM_M or (part.box.top < host.box.bottom and part.width_m < SLIM_M)
-    )
+    length_m = max(host.length_m, part.length_m)
+    if length_m < _SWIVEL_M and math.dist(host.box.center[:2], part.box.center[:2]) < SLIM_M:
+        return rise_m < (_POLE_M if length_m < _FOOT_M else _STEM_M)
+    is_leg = part.box.top < host.box.bottom and part.width_m < SLIM_M
+    return within > _WITHIN and rise_m > _REACH_M and (rise_m < _STEM_M or is_leg)

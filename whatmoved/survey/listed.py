@@ -5,9 +5,7 @@ import numpy as np
 from whatmoved.inventory import Item
 from whatmoved.scene import Scene
 from whatmoved.schemas import Comparison
-from whatmoved.survey.entry import Entry
-
-_FAR_BETTER = 2.0  # times as many points, for the earlier visit to be the one that shows an object
+from whatmoved.survey.entry import FAR_BETTER, Entry
 
 
 def listed_entries(comparison: Comparison, scene: Scene) -> list[Entry]:
@@ -18,7 +16,7 @@ def listed_entries(comparison: Comparison, scene: Scene) -> list[Entry]:
         visit, rows = scene.after, np.flatnonzero(scene.after.object_index == k)
         if scene.before is not None:
             earlier = np.flatnonzero(scene.before.object_index == k)
-            if len(earlier) > _FAR_BETTER * len(rows) and (each.kind != "altered" or not len(rows)):
+            if len(earlier) > FAR_BETTER * len(rows) and (each.kind != "altered" or not len(rows)):
                 visit, rows = scene.before, earlier
         entry = Entry(item, visit, rows)
         if each.kind == "unchanged" and scene.before is not None:

@@ -37,6 +37,15 @@ class Lump:
         return build_grid(self.points, 0.1)
 
     @cached_property
+    def plan(self) -> Grid:
+        return build_grid(flattened(self.points), 0.1)
+
+    @cached_property
+    def faces_m2(self) -> Floats:
+        """(P,) how much of each of the pool's flat patches it holds."""
+        return self.pool.patches.counts(self.rows) * POINT_M2
+
+    @cached_property
     def box(self) -> UprightBox:
         """Square to its sides if it has any: the tightest box round two sides of a cupboard lies askew."""
         normals = self.pool.normals.take(self.rows, axis=0)
@@ -71,15 +80,24 @@ class Lump:
         return type(self)(self.pool, np.concatenate([self.rows, other.rows]), self.support_m)
 
 
+def flattened(points: Floats) -> Floats:
+    return points * np.array([1, 1, 0], np.float32)
+
+
 def box_at(points: Floats, yaw_rad: float) -> UprightBox:
     low, high = bounds(move(rigid(about_z(-yaw_rad)), points))
     return UprightBox(about_z(yaw_rad) @ (low + high) / 2, high - low, yaw_rad)
 
 
-def linked_groups(count: int, links: Ints, least: int) -> list[Ints]:
-    """The rows of each group of `least` or more among `count` points that (2, L) links hold together."""
+def linked_groups(count: int, links: Ints) -> Ints:
+    """(count,) a group for each of some things, such that (2, L) links run only within groups."""
     graph = coo_array((np.ones(links.shape[1], bool), (links[0], links[1])), shape=(count, count))
-    group = connected_components(graph, directed=False)[1]
+    group: Ints = connected_components(graph, directed=False)[1]
+    return group
+
+
+def rows_by_group(group: Ints, least: int) -> list[Ints]:
+    """The rows of each group that has `least` or more, given the (N,) group of each row."""
     order, sizes = np.argsort(group, kind="stable"), np.bincount(group)
     ends = np.cumsum(sizes)
     return [order[ends[k] - sizes[k] : ends[k]] for k in np.flatnonzero(sizes >= least)]

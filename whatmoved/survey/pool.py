@@ -87,7 +87,7 @@ def _near(points: Floats, queries: Floats) -> Mask:
 def _unaccounted(scene: Scene, visits: list[Visit], walls: list[Wall]) -> list[Ints]:
     stayed = np.array([each.kind == "unchanged" for each in scene.objects] + [False])
     labelled = np.vstack([visit.points[stayed[visit.object_index]] for visit in visits])
-    free = []
+    free: list[Ints] = []
     for visit in visits:
         rows = np.flatnonzero((visit.surface == Surface.CONTENTS) & (visit.object_index < 0))
         points = visit.points[rows]

@@ -7,15 +7,19 @@ import numpy as np
 from whatmoved.arrays import Floats, Ints
 from whatmoved.frame import to_box
 from whatmoved.geometry.boxes import UprightBox
-from whatmoved.geometry.voxels import spread
+from whatmoved.geometry.voxels import spread, voxelize
 from whatmoved.inventory import Item, Role
 from whatmoved.scene import Scene, Surface
 from whatmoved.survey.entry import Entry
+from whatmoved.survey.lumps import flattened
 from whatmoved.survey.walls import Wall, find_walls
 
 _LEAST_POINTS = 400  # a quarter of a square metre
 _SLAB_M = 0.02
 _ON_THE_WALL_M = 0.05
+_COLUMN_M = 0.12
+_BAND_M, _BANDS = 0.25, 10  # the last two lie above a wardrobe
+_FILLED = 0.55  # share of a column's bands; a lamp over a table fills fewer
 
 
 def points_on(scene: Scene, *surfaces: Surface) -> Floats:
@@ -26,7 +30,19 @@ def points_on(scene: Scene, *surfaces: Surface) -> Floats:
 
 def walls_of(scene: Scene) -> list[Wall]:
     room = points_on(scene, Surface.FLOOR, Surface.CEILING, Surface.CONTENTS)
-    return find_walls(points_on(scene, Surface.WALL), room[spread(len(room), 4000)], scene.has_floor)
+    points = points_on(scene, Surface.WALL)
+    if scene.has_floor:
+        points = np.vstack([points, _room_high(points_on(scene, Surface.CONTENTS))])
+    return find_walls(points, room[spread(len(room), 4000)], scene.has_floor)
+
+
+def _room_high(points: Floats) -> Floats:
+    """Those in columns that rise higher than furniture: walls too sparse or broken to count as planes."""
+    column = voxelize(flattened(points), _COLUMN_M).of_point
+    band = (points[:, 2] / _BAND_M).astype(int).clip(0, _BANDS - 1)
+    filled = np.zeros((column.max(initial=0) + 1, _BANDS), bool)
+    filled[column, band] = True
+    return points.compress((filled[:, -2:].all(axis=1) & (filled.mean(axis=1) > _FILLED))[column], axis=0)
 
 
 def shell_entries(scene: Scene, walls: list[Wall]) -> list[Entry]:

@@ -7,11 +7,14 @@ import numpy as np
 from whatmoved.arrays import Ints
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.clusters import clusters
-from whatmoved.survey.lumps import Lump
+from whatmoved.geometry.color import lengths
+from whatmoved.survey.lumps import Lump, flattened
 from whatmoved.survey.pool import POINT_M2, UNLIKE
 
 _LEVEL = 0.95
 _LEAST_TOP_M2 = 0.08
+_SHORTEST_TOP_M = 0.41  # a bedside table; anything shorter is a pot or a stool
+_FOOT_CONTRAST = 1.5 * UNLIKE
 _LOWEST_TOP_M = 0.2
 _SKIN_M = 0.028  # of the top itself: noise, and the two visits' disagreement
 _APART_M = 0.045  # on the plan
@@ -21,6 +24,9 @@ _OWN_RELIEF_M = 0.14  # something lower, in the top's own colour, is a cushion o
 _OVERHANG_M = 0.04
 _ON_THE_TOP = 0.75  # share of a thing that lies over the top
 _RIM_M = 0.09
+_PARTLY = 0.3
+_SEAT_M = 0.7  # a shorter top may be a chair's seat
+_HEADBOARD_M = 0.8  # a longer thing may be a headboard or a sofa's back
 _WHOLE_SIDE = 0.75  # share of the top's side that a backrest, an arm or a headboard runs along
 
 
@@ -40,17 +46,19 @@ def lift_things(lump: Lump, has_floor: bool) -> list[Lump]:
 
 def _things_on(top: Lump, lump: Lump) -> list[Lump]:
     level_m = float(np.median(top.points[:, 2]))
-    above = lump.rows[lump.points[:, 2] > level_m + _SKIN_M]
-    if len(above) < _LEAST_POINTS:
+    rise_m, outline = lump.points[:, 2] - level_m, UprightBox.around(top.points)
+    if np.count_nonzero(rise_m > _SKIN_M) < _LEAST_POINTS or max(outline.size[:2]) < _SHORTEST_TOP_M:
         return []
-    outline = UprightBox.around(top.points)
+    # The flat foot of a laptop or a lamp shows only by its colour.
+    foot = (rise_m > 0) & (lengths(lump.pool.tints[lump.rows] - top.tint) > _FOOT_CONTRAST)
+    above = lump.rows[(rise_m > _SKIN_M) | foot]
     things = (Lump(lump.pool, rows, level_m) for rows in _columns(lump, above))
     return [thing for thing in things if _stands_on(thing, top, outline, level_m)]
 
 
 def _columns(lump: Lump, rows: Ints) -> list[Ints]:
     """Groups that touch when seen from above, so that a shade stays with its foot."""
-    plan = lump.pool.points[rows] * np.array([1, 1, 0], np.float32)
+    plan = flattened(lump.pool.points[rows])
     return [rows[group] for group in clusters(plan, _APART_M, _LEAST_POINTS)]
 
 
@@ -61,11 +69,10 @@ def _stands_on(thing: Lump, top: Lump, outline: UprightBox, level_m: float) -> b
         return False
     if outline.holds(thing.points, _OVERHANG_M, math.inf).mean() < _ON_THE_TOP:
         return False
-    # The top ends where a part of the furniture itself rises from it, but runs on round a thing.
-    beyond = outline.outside(thing.points)[:, :2].max(axis=1)
-    at_rim = np.mean(beyond > -_RIM_M) > _ON_THE_TOP
+    if thing.footprint_m2 > _WHOLE_SIDE * outline.size[0] * outline.size[1]:
+        return False
+    # A backrest, an arm or a headboard rises from the rim, along a whole side or in the top's own colour.
+    at_rim = float(np.mean(outline.outside(thing.points)[:, :2].max(axis=1) > -_RIM_M))
     spans = thing.length_m > _WHOLE_SIDE * min(outline.size[:2])
-    covers = thing.footprint_m2 > _WHOLE_SIDE * outline.size[0] * outline.size[1]
-    return not (
-        covers or (at_rim and (spans or alike) and (alike or top.length_m < 0.7 or thing.length_m > 0.8))
-    )
+    is_seat_or_bed = top.length_m < _SEAT_M or thing.length_m > _HEADBOARD_M
+    return not ((spans and is_seat_or_bed and at_rim > _PARTLY) or (alike and at_rim > _ON_THE_TOP))

@@ -18,11 +18,13 @@ _LEAST_ON_THE_FLOOR_M2 = 0.05
 _LEAST_ALOFT_M2 = 0.1
 _DOUBT = 3.0  # times as much surface is asked of what one visit missed, or the labels passed over
 _LOWEST_M = 0.1  # anything lower is a fold in the floor
+_POLE_M = 1.0  # a lower stick is the leg of something
 _LONGEST_M = 4.0  # anything longer or taller is part of the building
 _TALLEST_M = 2.5
 _SKIN_M = 0.11  # what stands out less from a wall is the wall again, displaced by drift
 _LONGEST_SHEET_M = 0.8  # a longer thing with no depth is a piece of wall
 _CEILING_SKIN_M = 0.2
+_MOSTLY = 0.85
 _BESIDE_M = 0.12
 
 
@@ -55,29 +57,30 @@ def is_an_object(lump: Lump, around: Surroundings) -> bool:
     least_m2 = _LEAST_ON_A_TOP_M2 if on_a_top else _LEAST_ON_THE_FLOOR_M2 if grounded else _LEAST_ALOFT_M2
     if lump.area_m2 < least_m2 * (_DOUBT if in_doubt or around.has_labels else 1):
         return False
-    if _is_building(lump, around) or _is_leftover(lump, around, in_doubt):
+    if _is_building(lump) or _is_leftover(lump, around, in_doubt):
         return False
     if on_a_top:
         return True
     if grounded:
-        return box.top > _LOWEST_M and (lump.width_m > SLIM_M / 2 or box.top > 1.0)
+        return lump.width_m > SLIM_M / 2 or box.top > _POLE_M
     return lump.width_m > SLIM_M and not in_doubt
 
 
-def _is_building(lump: Lump, around: Surroundings) -> bool:
-    box = lump.box
-    if (
-        lump.length_m > _LONGEST_M
-        or box.size[2] > _TALLEST_M
-        or box.bottom > around.ceiling_m - _CEILING_SKIN_M
-    ):
-        return True
-    if lump.support_m is None and lump.width_m < SLIM_M and lump.length_m > _LONGEST_SHEET_M:
+def is_skin(lump: Lump, around: Surroundings) -> bool:
+    """Whether it is the floor, the ceiling or a wall over again, displaced by noise or drift."""
+    heights = lump.points[:, 2]
+    if (around.has_floor and heights.max() < _LOWEST_M) or heights.min() > around.ceiling_m - _CEILING_SKIN_M:
         return True
     on_walls = np.zeros(len(lump.rows), bool)
     for wall in around.walls:
         on_walls |= wall.box.holds(lump.points, _SKIN_M - wall.box.size[1] / 2, math.inf)
-    return bool(on_walls.mean() > 0.85)
+    return bool(on_walls.mean() > _MOSTLY)
+
+
+def _is_building(lump: Lump) -> bool:
+    if lump.length_m > _LONGEST_M or lump.box.size[2] > _TALLEST_M:
+        return True
+    return lump.support_m is None and lump.width_m < SLIM_M and lump.length_m > _LONGEST_SHEET_M
 
 
 def _is_leftover(lump: Lump, around: Surroundings, in_doubt: bool) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class Wall:
         size = np.array([last_m - first_m, _THICKNESS_M, top_m - bottom_m])
         return UprightBox(center, size, math.atan2(self.along[1], self.along[0]))
 
-    @property
+    @cached_property
     def box(self) -> UprightBox:
         return self.part(0, self.length_m, self.bottom_m, self.top_m)
 

@@ -1,0 +1,81 @@
+"""A wall as one visit saw it, drawn from the front in small square cells."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import ndimage
+
+from whatmoved.arrays import Floats, Ints, Mask
+from whatmoved.geometry.color import tints
+from whatmoved.scene import Surface, Visit
+from whatmoved.survey.pool import UNLIKE
+from whatmoved.survey.walls import Wall
+
+CELL_M = 0.05
+_HEIGHT_M = 3.2
+_PLANE_M = 0.09  # either side of the wall's line
+_SHADOW_M = 0.9  # what stands this near a wall may have hidden it
+_BEYOND_M = 0.6
+_THRESHOLD_M = 0.4  # the strip of floor at the foot of the wall
+_RELIEF_M = 0.03  # more than drift bends a wall
+_GRAIN = np.ones((3, 3), bool)  # a smaller hole is the scanner's grain
+
+
+@dataclass(frozen=True, eq=False)
+class Elevation:
+    """Masks of (U, Z) cells, along the wall and up from the floor."""
+
+    solid: Mask  # a surface was scanned in the wall's plane
+    relief: Mask  # that surface stands out from the wall, or is set back
+    painted: Mask  # it has another colour than the wall
+    screened: Mask  # something stands before it
+    backed: Mask  # something was scanned behind it
+    floor_before: Mask  # (U,) the floor was scanned up to the wall
+    floor_beyond: Mask  # (U,) and on its far side
+    rows: Ints  # (N,) the visit's points in the wall's plane
+
+    @classmethod
+    def of(cls, wall: Wall, visit: Visit) -> Self:
+        near = np.flatnonzero(wall.box.holds(visit.points, _SHADOW_M, _HEIGHT_M))
+        along, ahead, height = wall.local(visit.points.take(near, axis=0)).T
+        shape = (int(wall.length_m / CELL_M) + 1, int(_HEIGHT_M / CELL_M))
+        within = (along >= 0) & (along < wall.length_m) & (height < _HEIGHT_M - CELL_M)
+        cell = (along / CELL_M).astype(int) * shape[1] + (height.clip(0) / CELL_M).astype(int)
+        surface = visit.surface[near]
+        floor = within & (surface == Surface.FLOOR)
+        standing = within & ~floor & (surface != Surface.CEILING)
+
+        def total(chosen: Mask, values: Floats | None = None) -> Floats:
+            weights = None if values is None else values[chosen]
+            return np.bincount(cell[chosen], weights, shape[0] * shape[1]).reshape(shape).astype(float)
+
+        in_plane = standing & (np.abs(ahead) < _PLANE_M)
+        counts = total(in_plane)
+        seen = counts > 0
+
+        def unusual(values: Floats) -> Floats:
+            """(U, Z) how far each cell's mean is from the wall's."""
+            means = total(in_plane, values) / np.maximum(counts, 1)
+            return np.where(seen, means - np.median(means[seen]), 0) if seen.any() else means
+
+        contrast = np.zeros(shape)
+        if visit.colors is not None:
+            shades = tints(visit.colors.take(near, axis=0).astype(np.float32))
+            contrast = np.sqrt(sum(unusual(channel) ** 2 for channel in shades.T))
+        behind = (ahead < -_PLANE_M) & (ahead > -_BEYOND_M)
+        return cls(
+            solid=_closed(seen),
+            relief=_closed(np.abs(unusual(ahead)) > _RELIEF_M),
+            painted=_closed(contrast > UNLIKE),
+            screened=_closed(total(standing & (ahead >= _PLANE_M)) > 0),
+            backed=total(standing & behind) > 0,
+            floor_before=total(floor & (ahead > 0) & (ahead < _THRESHOLD_M)).sum(axis=1) > 0,
+            floor_beyond=total(floor & behind & (ahead < -2 * _PLANE_M)).sum(axis=1) > 0,
+            rows=near[in_plane],
+        )
+
+
+def _closed(cells: Mask) -> Mask:
+    closed: Mask = ndimage.binary_erosion(ndimage.binary_dilation(cells, _GRAIN), _GRAIN, border_value=1)
+    return closed
