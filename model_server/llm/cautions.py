@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from model_server.llm.numerals import plain
 from whatmoved.dialogue import Answer
 
+# These three read geometry's own sentences, so they must keep up with its wording.
+_HAZARD = re.compile(r"\btake care\b|\b(?:in|on) your (?:usual )?way\b|\btrip over\b|\ba cane\b")
 _CAUTION = re.compile(
-    r"scan|\bcover|\bunseen|\bnot (?:be )?(?:seen?|checked|sure)\b|\b(?:could|can) ?not\b|n't\b"
-    r"|\bcare(?:ful)?\b|\bcaution|\bwarning|\bwatch\b|\bhazard|\bobstacle|\bblock(?:s|ed|ing)\b|\bcane\b"
-    r"|\b(?:your|the) (?:way|path|route)\b|\bhead height|\boverhead|\btrip|\bmay\b|\bmight\b|\bguess"
+    r"\bscans?\b|\bnot scanned|\bcarefully|\b(?:cannot|could not)\b|\b(?:may|might|guess\w*)\b|\bat least\b"
+    r"|\bi (?:think|take it)\b"
 )
+_LOOKS_BACK = re.compile(r"^(?:it|they|that)\b|\bthat part\b")
 _WAY = r"(?:way|path|route|passage|floor|aisle|walkway|coast)"
 _ASSURANCE = re.compile(
     r"\bsafe(?:ly|st|r)?\b|\bunobstructed|\bunblocked|\b(?:obstacle|hazard|risk)[ -]free|\ball clear"
@@ -26,18 +28,29 @@ _ASSURANCE = re.compile(
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 
 
-def is_about_walking(answer: Answer) -> bool:
-    """Whether someone may walk on the strength of it, so that every word of it matters."""
-    is_answered = answer.kind not in ("clarification", "unknown")
-    walks = answer.topic in ("warning", "route", "rearrangement") or answer.route or answer.steps
-    return is_answered and bool(walks)
+def must_be_whole(answer: Answer) -> bool:
+    """Whether it tells of a way or a hazard, so that every word of it matters."""
+    if answer.kind == "clarification" or answer.topic is None:
+        return False
+    return answer.topic in ("warning", "route", "rearrangement") or bool(_HAZARD.search(plain(answer.text)))
+
+
+def tells_of_hazards(answer: Answer) -> bool:
+    """Unlike a route, which misleads when it is not the one that was wanted, this is always worth hearing."""
+    return must_be_whole(answer) and answer.kind != "unknown" and not answer.steps
 
 
 def cautions(answer: Answer) -> list[str]:
-    """The sentences that tell of a hazard, a doubt or a part that was not scanned."""
+    """The sentences that tell of a doubt, an assumption or an unscanned part, and those they lean on."""
     if answer.kind == "clarification" or answer.topic is None:
         return []
-    return [sentence for sentence in sentences(answer.text) if _CAUTION.search(plain(sentence))]
+    found: list[str] = []
+    is_leant_on = False
+    for sentence in reversed(sentences(answer.text)):
+        if is_leant_on or _CAUTION.search(plain(sentence)):
+            found.insert(0, sentence)
+            is_leant_on = bool(_LOOKS_BACK.search(plain(sentence)))
+    return found
 
 
 def assurances(reply: str, answers: Iterable[Answer], labels: Iterable[str]) -> list[str]:

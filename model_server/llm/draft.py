@@ -2,7 +2,7 @@
 
 import re
 
-from model_server.llm.cautions import assurances, cautions, is_about_walking, sentences
+from model_server.llm.cautions import assurances, cautions, must_be_whole, sentences, tells_of_hazards
 from model_server.llm.evidence import Evidence
 from model_server.llm.figures import is_english
 from model_server.llm.numerals import plain
@@ -16,9 +16,8 @@ _REWORDED = "The language model put your situation into other words, so check wh
 
 
 class Draft:
-    def __init__(self, content: str, tools: Toolbox, own: Answer | None, *, has_images: bool) -> None:
-        """`own` is geometry's answer to the question as it was asked."""
-        self._tools, self._own, self._has_images = tools, own, has_images
+    def __init__(self, content: str, tools: Toolbox, *, has_images: bool) -> None:
+        self._tools, self._own, self._has_images = tools, tools.geometrys_own, has_images
         self._text = _CITATION.sub("", content).replace("**", "").strip()
         marks = dict.fromkeys(re.findall(r"m\d+", " ".join(_CITATION.findall(content)).lower()))
         self._cited = [tools.answers[mark] for mark in marks if mark in tools.answers]
@@ -37,26 +36,30 @@ class Draft:
             found["spoke of a way as safe"] = (
                 f"A scan cannot promise this, so leave it out: {'; '.join(said)}."
             )
-        geometry_knows = self._own is not None and self._own.topic is not None
+        geometry_knows = self._own.topic is not None
         if not (self._tools.was_used or self._has_images) and (geometry_knows or not is_last):
             found["rested on no measurement"] = "You measured nothing. Call a tool first."
         return found
 
     def answer(self) -> Answer:
         used = self._cited or self._likely_source()
-        walks = self._walks(used)
-        basis = next(iter(walks if walks and not self._cited else used), None)
-        heard = [*self._answers, *walks]
-        warnings = [warning for answer in (*heard, self._own) if answer for warning in answer.warnings]
+        whole = self._whole(used)
+        if self._is_replaced(whole) and self._own in whole and self._own not in used:
+            used = [self._own, *used]  # it answers what was asked, and the model's choice does not
+        warnings = [
+            warning for answer in [*self._answers, *whole] or [self._own] for warning in answer.warnings
+        ]
         is_measured = (
             bool(used)
             and all(answer.measured and answer.kind != "unknown" for answer in used)
-            and (bool(self._cited) or not self._has_images)
+            and (bool(self._cited) or not self._has_images or self._is_replaced(whole))
         )
-        warnings += [_UNMEASURED] * (not self._tools.was_used) + [_REWORDED] * self._tools.was_placed
-        return (basis or Answer(text="", kind="text")).model_copy(
+        warnings += [_UNMEASURED] * (not (used or self._tools.was_used)) + [
+            _REWORDED
+        ] * self._tools.was_reworded
+        return (used[0] if used else Answer(text="", kind="text")).model_copy(
             update={
-                "text": self._spoken(used, walks),
+                "text": self._spoken(used, whole),
                 "engine": "llm",
                 "measured": is_measured,
                 "warnings": list(dict.fromkeys(warnings)),
@@ -73,21 +76,25 @@ class Draft:
 
         return [min(reversed(self._answers), key=misses)] if self._answers else []
 
-    def _walks(self, used: list[Answer]) -> list[Answer]:
-        """The answers to give whole: every warning, and the routes that were used or else the latest."""
-        every = [answer for answer in self._answers if is_about_walking(answer)]
-        if not every and self._own and is_about_walking(self._own):
+    def _whole(self, used: list[Answer]) -> list[Answer]:
+        """What to give word for word: hazards, and then the routes that were used or else the latest."""
+        every = [answer for answer in self._answers if must_be_whole(answer)]
+        if not every and must_be_whole(self._own) and self._own.kind != "unknown":
             return [self._own]
         chosen = [answer for answer in used if answer in every] or every[-1:]
-        return [*(answer for answer in every if answer.topic == "warning" and answer not in chosen), *chosen]
+        return [*(answer for answer in every if tells_of_hazards(answer) and answer not in chosen), *chosen]
 
-    def _spoken(self, used: list[Answer], walks: list[Answer]) -> str:
-        """In English, directions for walking are geometry's alone. Elsewhere they follow the translation."""
-        if not re.search(r"\w", self._text) or (walks and is_english(plain(self._text))):
-            parts = [answer.text for answer in (*walks, *used)]
+    def _is_replaced(self, whole: list[Answer]) -> bool:
+        """In English, ways and hazards are told by geometry alone. Elsewhere it follows the translation."""
+        return not re.search(r"\w", self._text) or (bool(whole) and is_english(plain(self._text)))
+
+    def _spoken(self, used: list[Answer], whole: list[Answer]) -> str:
+        if self._is_replaced(whole):
+            parts = [answer.text for answer in (*whole, *used)]
         else:
-            parts = [self._text, *(answer.text for answer in walks)]
-        parts += [sentence for answer in self._answers for sentence in cautions(answer)]
+            parts = [self._text, *(answer.text for answer in whole)]
+        relevant = [answer for answer in self._answers if answer in used or answer.kind != "unknown"]
+        parts += [sentence for answer in relevant if not answer.steps for sentence in cautions(answer)]
         text = ""
         for part in parts:
             if not all(sentence in text for sentence in sentences(part)) or not text:

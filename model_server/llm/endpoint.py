@@ -37,7 +37,9 @@ class Endpoint:
         self._pauses_s = list(_PAUSES_S)
         # Neither a redirect nor, for a local endpoint, a proxy may take the question elsewhere.
         http = openai.DefaultAsyncHttpxClient(
-            follow_redirects=False, trust_env=not _is_local(settings.base_url.host or "")
+            follow_redirects=False,
+            trust_env=not _is_local(settings.base_url.host or ""),
+            verify=settings.base_url.scheme == "https",  # loading certificates is slow, and http uses none
         )
         self._client = _Client(
             base_url=str(settings.base_url),

@@ -11,12 +11,14 @@ from model_server.llm import prompt
 from model_server.llm.draft import Draft
 from model_server.llm.reply import LlmFailure, Message, ToolCall
 from model_server.llm.settings import LlmSettings
-from model_server.llm.tools import Geometry, Toolbox
+from model_server.llm.tool_schemas import declarations
+from model_server.llm.tools import Toolbox
 from whatmoved.dialogue import Answer, Question
 from whatmoved.errors import InvalidRequestError
 
 if TYPE_CHECKING:
     from model_server.llm.endpoint import Endpoint
+    from whatmoved.answers import Guide
 
 MOST_ROUNDS = 6  # requests for one answer, besides retries and the one that follows a correction
 MOST_CALLS = 8  # tool calls that are run in one round
@@ -24,7 +26,7 @@ MOST_CALLS = 8  # tool calls that are run in one round
 _log = logging.getLogger(__name__)
 
 
-async def answer_with_llm(guide: Geometry, question: Question, settings: LlmSettings) -> Answer:
+async def answer_with_llm(guide: "Guide", question: Question, settings: LlmSettings) -> Answer:
     """When the model or its endpoint fails, this is geometry's answer with a warning that says why."""
     if not settings.is_configured:
         raise InvalidRequestError(
@@ -34,27 +36,21 @@ async def answer_with_llm(guide: Geometry, question: Question, settings: LlmSett
         )
     tools = await to_thread.run_sync(Toolbox, guide, question)
     try:
-        own, refusal = await to_thread.run_sync(tools.geometrys_own), None
-    except InvalidRequestError as error:  # such as a situation in another language, which the model may place
-        own, refusal = None, error
-    try:
-        return await _ask_model(question, tools, own, settings)
+        return await _ask_model(question, tools, settings)
     except LlmFailure as failure:
         cause = str(failure)
     except Exception as error:  # its message may quote the request, and so the key
         cause = f"asking the language model failed with {type(error).__name__}"
     _log.warning("Falling back to geometry, because %s.", cause)
-    if own is None:
-        assert refusal
-        raise refusal
+    own = await to_thread.run_sync(guide.answer, question) if question.images else tools.geometrys_own
     return own.model_copy(update={"warnings": [*own.warnings, f"Geometry answered, because {cause}."]})
 
 
-async def _ask_model(question: Question, tools: Toolbox, own: Answer | None, settings: LlmSettings) -> Answer:
+async def _ask_model(question: Question, tools: Toolbox, settings: LlmSettings) -> Answer:
     endpoint = await to_thread.run_sync(_connect, settings)
     try:
         with anyio.move_on_after(settings.timeout_s):
-            return await _converse(endpoint, question, tools, own)
+            return await _converse(endpoint, question, tools)
     finally:
         await endpoint.close()
     raise LlmFailure(f"the language model timed out after {settings.timeout_s:g} s (WHATMOVED_LLM_TIMEOUT_S)")
@@ -66,17 +62,17 @@ def _connect(settings: LlmSettings) -> "Endpoint":
     return Endpoint(settings)
 
 
-async def _converse(endpoint: "Endpoint", question: Question, tools: Toolbox, own: Answer | None) -> Answer:
+async def _converse(endpoint: "Endpoint", question: Question, tools: Toolbox) -> Answer:
     messages = prompt.opening(question, tools.nodes)
-    rounds_left, was_corrected = MOST_ROUNDS, False
+    offered, rounds_left, was_corrected = declarations(), MOST_ROUNDS, False
     while rounds_left:
         rounds_left -= 1
-        reply = await endpoint.complete(messages, tools.declarations(), may_call=rounds_left > 0)
+        reply = await endpoint.complete(messages, offered, may_call=rounds_left > 0)
         messages.append(reply.as_sent())
         if reply.tool_calls:
             messages += await to_thread.run_sync(_results, tools, reply.tool_calls, abandon_on_cancel=True)
             continue
-        draft = Draft(reply.content, tools, own, has_images=bool(question.images))
+        draft = Draft(reply.content, tools, has_images=bool(question.images))
         objections = draft.objections(is_last=was_corrected)
         if not objections:
             return draft.answer()

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from model_server.llm import units
+from model_server.llm.cautions import sentences
 from model_server.llm.figures import Figure, figures
 from model_server.llm.numerals import numerals, plain
 from model_server.llm.units import Unit
@@ -28,6 +29,7 @@ class Evidence:
         # A label such as "door 2 metres ahead" would pass for a measurement, so a reply may not repeat it.
         self._harmless_names = _any_of(name for name in numbered if not _states_a_measure(name))
         self._measured: list[Figure] = []
+        self._sentences: set[str] = set()
 
     def add_text(self, text: str, *, echoing: str = "") -> None:
         """Geometry's own words. Numbers that it only repeats from `echoing` were not measured."""
@@ -36,8 +38,9 @@ class Evidence:
         self._measured += [figure for figure in found if figure.value not in echoes]
 
     def add_answer(self, answer: Answer, asked: str = "") -> None:
-        is_unsure = answer.kind in ("unknown", "clarification") or not answer.objects
+        is_unsure = answer.kind in ("unknown", "clarification") or answer.value is False or not answer.objects
         self.add_text(answer.text, echoing=asked if is_unsure else "")
+        self._sentences.update(sentences(plain(answer.text)))
         if answer.kind in _VALUE_UNITS and answer.value is not None:
             self._measured.append(Figure(float(answer.value), _VALUE_UNITS[answer.kind]))
         if answer.objects and answer.kind != "count":
@@ -45,7 +48,10 @@ class Evidence:
 
     def unsupported(self, reply: str) -> list[str]:
         """The figures of a reply that no measurement bears out, as it writes them."""
-        text = self._harmless_names.sub("#", plain(reply))
+        text = plain(reply)
+        for quoted in self._sentences & set(sentences(text)):  # geometry's own may deny a number
+            text = re.sub(rf"(?:^|(?<=[.!?] )){re.escape(quoted)}(?!\S)", "so it is.", text, flags=re.M)
+        text = self._harmless_names.sub("#", text)
         stated = figures(text, self._labels)
         wrong = [figure for figure in stated if not any(_bears_out(m, figure) for m in self._measured)]
         unread = [

@@ -60,7 +60,8 @@ class Ask(Arguments):
 
 
 class Place(Arguments):
-    """Say where the person is. Call this first: the measuring engine did not understand their own words."""
+    """Translate where the person says they are. Call this first, but only if they say it in another
+    language or in `previous_question`, or if a result says that they cannot be placed. Never guess."""
 
     words: _Words = Field(description='Their situation in plain English: "at the door, facing the window".')
 
@@ -70,7 +71,11 @@ TOOLS: dict[str, type[Arguments]] = {
 }  # fmt: skip
 
 
-def declaration(name: str) -> Message:
+def declarations() -> list[Message]:
+    return [_declaration(name) for name in TOOLS]
+
+
+def _declaration(name: str) -> Message:
     schema = TOOLS[name].model_json_schema()
     properties = {key: _simplified(value) for key, value in schema["properties"].items()}
     parameters = {"type": "object", "properties": properties, "required": schema.get("required", [])}

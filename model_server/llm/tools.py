@@ -1,13 +1,13 @@
 """Running the model's tool calls on geometry, and keeping what they measured."""
 
 import json
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from model_server.llm.cautions import cautions, is_about_walking
+from model_server.llm.cautions import cautions, must_be_whole
 from model_server.llm.evidence import Evidence
-from model_server.llm.reply import Function, Message
+from model_server.llm.reply import Function
 from model_server.llm.tool_schemas import (
     QUESTIONS,
     TOOLS,
@@ -17,42 +17,38 @@ from model_server.llm.tool_schemas import (
     Measure,
     Place,
     Relations,
-    declaration,
 )
-from whatmoved.dialogue import Answer, Node, Question, SceneGraph
+from whatmoved.dialogue import Answer, Node, Question
 from whatmoved.errors import InvalidRequestError, WhatmovedError
-from whatmoved.schemas import AnySituation, SituationInWords, explain
+from whatmoved.language import split_situation
+from whatmoved.schemas import SituationInWords, explain
+
+if TYPE_CHECKING:
+    from whatmoved.answers import Guide
 
 _MOST_LINES = 80  # of a list, to fit a small model's context
-
-
-class Geometry(Protocol):
-    """What the engine needs of a `whatmoved.answers.Guide`."""
-
-    def answer(self, question: Question, /) -> Answer: ...
-
-    def graph(self, situation: AnySituation | None, /) -> SceneGraph: ...
 
 
 class Toolbox:
     """The tools of one conversation. Lists hold no distances or hours, which would vouch for almost any."""
 
-    def __init__(self, guide: Geometry, question: Question) -> None:
+    def __init__(self, guide: "Guide", question: Question) -> None:
+        stated, _ = split_situation(question.question)
+        situation = SituationInWords(text=stated) if stated else question.situation
         self._guide = guide
-        self._question = question.model_copy(update={"engine": "geometry", "stream": False, "images": []})
-        self._names = [name for name in TOOLS if name != "place"]
+        self._question = question.model_copy(update={"situation": situation, "images": []})
+        self.geometrys_own = guide.answer(
+            question.model_copy(update={"images": []})
+        )  # not shown to the model
         try:
-            self._graph = guide.graph(question.situation)
-        except InvalidRequestError:
-            if not isinstance(question.situation, SituationInWords):
-                raise
-            self._graph = guide.graph(None)
-            self._names.append("place")
+            self._graph, self._is_placed = guide.graph(situation), True
+        except InvalidRequestError:  # perhaps in another language, which the model can mend with `place`
+            self._graph, self._is_placed = guide.graph(None), False
         self.labels = {node.label for node in self.nodes.values() if node.label}
         self.evidence = Evidence(self.nodes, self.labels)
         self.answers: dict[str, Answer] = {}  # by the mark that cites each, oldest first
         self.was_used = False
-        self.was_placed = False  # by the model's rewording of the situation
+        self.was_reworded = False  # the situation, by the model
 
     @property
     def nodes(self) -> dict[str, Node]:
@@ -60,18 +56,11 @@ class Toolbox:
         visits = filter(None, (self._graph.before, self._graph.after))
         return {node.id: node for visit in visits for node in visit.nodes}
 
-    def declarations(self) -> list[Message]:
-        return [declaration(name) for name in self._names]
-
-    def geometrys_own(self) -> Answer:
-        """The answer to the question as it was asked, which the model is not shown."""
-        return self._guide.answer(self._question)
-
     def call(self, function: Function) -> str:
         """The result as JSON. A wrong call gets an `error` that says how to mend it."""
         try:
-            if function.name not in self._names:
-                raise InvalidRequestError(f"There is no such tool. The tools are {', '.join(self._names)}.")
+            if function.name not in TOOLS:
+                raise InvalidRequestError(f"There is no such tool. The tools are {', '.join(TOOLS)}.")
             given = {key: value for key, value in function.arguments.items() if value is not None}
             result = self._run(TOOLS[function.name].model_validate(given))
         except ValidationError as error:
@@ -108,7 +97,7 @@ class Toolbox:
         self.answers[mark], self.was_used = answer, True
         self.evidence.add_answer(answer, words)
         result = {"mark": f"[{mark}]", "text": answer.text, "kind": answer.kind, "ids": answer.objects}
-        if is_about_walking(answer):
+        if must_be_whole(answer):
             return {**result, "read_out": True}
         return {**result, "cautions": found} if (found := cautions(answer)) else result
 
@@ -121,6 +110,8 @@ class Toolbox:
         return self._shown("objects", [line for _, line in lines])
 
     def _relations(self, key: str, visit: str) -> dict[str, Any]:
+        if not self._is_placed:
+            raise InvalidRequestError("The person's situation was not understood. Call `place` first.")
         graph = self._graph.after if visit == "now" else self._graph.before
         names = {node.id: node.name for node in graph.nodes} if graph else {}
         if graph is None or key not in names:
@@ -143,7 +134,7 @@ class Toolbox:
         situation = SituationInWords(text=words, posture=given.posture if given else None)
         self._graph = self._guide.graph(situation)
         self._question = self._question.model_copy(update={"situation": situation})
-        self.was_placed = True
+        self.was_reworded = self._is_placed = True
         return {"placed": True}
 
 

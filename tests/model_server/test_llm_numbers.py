@@ -112,6 +112,16 @@ def test_a_label_vouches_for_nothing():
     assert evidence.unsupported(f"There is a {label}. It moved 1.4 metres.") == ["5 metres"]
 
 
+def test_a_number_that_geometry_denies_may_only_be_quoted():
+    denial = "It is not at your 5 o'clock."
+    evidence = Evidence()
+    evidence.add_answer(
+        Answer(text=denial, kind="yes_no", value=False, objects=["o1"]), "Is it at 5 o'clock?"
+    )
+    assert evidence.unsupported(f"No. {denial}") == []
+    assert evidence.unsupported(f"{denial} It is at 5 o'clock.") == ["5 o'clock"]
+
+
 def test_a_number_that_geometry_only_repeats_vouches_for_nothing():
     evidence = evidence_of("I know no 7 metre table.", "unknown", asked="Where is the 7 metre table?")
     assert evidence.unsupported("It is 7 metres away.") == ["7 metres"]

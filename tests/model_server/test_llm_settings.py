@@ -68,6 +68,6 @@ def test_a_wrong_or_missing_setting_is_named_without_the_key(load, name, value):
     assert KEY not in caught.value.message
 
 
-def test_importing_the_engine_leaves_openai_unloaded():
-    program = "import sys, model_server.llm; sys.exit('openai' in sys.modules)"
+def test_importing_the_engine_loads_neither_openai_nor_numba():
+    program = "import sys, model_server.llm; sys.exit('openai' in sys.modules or 'numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
