@@ -10,6 +10,7 @@ from whatmoved.inputs import FilePath, ScanSource, as_scan
 from whatmoved.pairing import fit_together, prepare_both
 from whatmoved.prepare import Room, prepare_room
 from whatmoved.report import Analysis, report
+from whatmoved.retell import retell
 from whatmoved.sample import sample_pair
 from whatmoved.scan import Scan
 from whatmoved.schemas import Comparison, Options, Situation
@@ -27,7 +28,7 @@ def compare(
     units: PerScan = None,
     up: PerScan = None,
     aligned: bool = False,
-    situation: Situation | None = None,
+    situation: Situation | str | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
     """Tell what changed between two scans of one room.
@@ -38,17 +39,18 @@ def compare(
         units: "m", "cm", "mm", "ft" or "in", for both scans or as a pair. Inferred when None.
         up: the axis that points up, such as "+z" or "-y", for both scans or as a pair. Inferred when None.
         aligned: the scans already share one frame.
-        situation: where someone stands and faces, so that changes are told from there.
+        situation: where someone stands and faces, so that changes are told from there. Words, such as
+            "at the door, facing the window", are placed in the room; no model names objects for that.
         progress: called with a short phrase as each stage begins.
 
     Raises:
         ScanError: a scan cannot be read or is not of a room.
         AlignmentError: the scans are not of one room, or fit together in more than one way.
-        InvalidRequestError: another argument is wrong.
+        InvalidRequestError: another argument is wrong, or the situation's words fit no single place.
     """
     options = Options.parse({"units": units, "up": up, "aligned": aligned, "situation": situation})
     scans = as_scan(before, "before", before_labels), as_scan(after, "after", after_labels)
-    return analyse(*scans, options, progress).comparison
+    return retell(analyse(*scans, options, progress), options)
 
 
 def analyse(before: Scan | None, after: Scan, options: Options, progress: Progress | None = None) -> Analysis:
