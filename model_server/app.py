@@ -2,22 +2,36 @@
 
 `POST /v1/compare` takes the gateway's form, plus `names`: a JSON object of what to call each file in
 messages. The reply is the Comparison as JSON, `Comparison-Length` bytes long, and then the Scene.
+
+`POST /v1/inventory` takes that reply as its request, and gives the Inventory. `Lacks-Names: true` says that
+a model was to name its objects and could not.
+
+`POST /v1/answer` takes a Question as JSON, `Question-Length` bytes long, and then the Inventory. It gives
+the language model's Answer. `GET /v1/abilities` tells whether there is a naming model and a language model.
+
 An error also carries `kind`, its class in the error tree, so that the gateway can raise it again.
 """
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from fastapi import FastAPI, Form, Request, Response, UploadFile
+from fastapi import FastAPI, Form, Header, Request, Response, UploadFile
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Json
+from pydantic import BaseModel, Json, ValidationError
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
+from model_server.llm import LlmSettings, answer_with_llm
 from model_server.worker import ScanFile, Worker
+from whatmoved.answers import Guide
+from whatmoved.dialogue import Answer, Question
 from whatmoved.errors import InvalidRequestError, UnavailableError, WhatmovedError
-from whatmoved.schemas import Options
+from whatmoved.inventory import Inventory
+from whatmoved.schemas import Comparison, Options
+
+_Head = TypeVar("_Head", bound=BaseModel)
 
 
 class Job(BaseModel):
@@ -35,7 +49,7 @@ class Job(BaseModel):
 
 
 def create_app() -> FastAPI:
-    worker = Worker()
+    llm, worker = LlmSettings.load(), Worker()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -56,6 +70,11 @@ def create_app() -> FastAPI:
             raise UnavailableError(f"The model server is not ready: {worker.state}.", code=worker.state)
         return {"status": "ok"}
 
+    @app.get("/v1/abilities")
+    async def abilities() -> dict[str, object]:
+        llm_timeout_s = llm.timeout_s if llm.is_configured else None
+        return {"naming": worker.namer is not None, "llm_timeout_s": llm_timeout_s}
+
     @app.post("/v1/compare")
     async def compare(job: Annotated[Job, Form()]) -> Response:
         before = job.scan_file("before", job.before, job.before_labels) if job.before else None
@@ -64,7 +83,38 @@ def create_app() -> FastAPI:
         headers = {"Comparison-Length": str(len(comparison))}
         return Response(comparison + scene, headers=headers, media_type="application/octet-stream")
 
+    @app.post("/v1/inventory")
+    async def take_inventory(request: Request, comparison_length: Annotated[int, Header()]) -> Response:
+        comparison, scene = _split(await request.body(), comparison_length, Comparison)
+        inventory, lacks_names = await worker.take_inventory(comparison, scene)
+        headers = {"Lacks-Names": "true" if lacks_names else "false"}
+        return Response(inventory, headers=headers, media_type="application/octet-stream")
+
+    @app.post("/v1/answer")
+    async def answer(request: Request, question_length: Annotated[int, Header()]) -> Answer:
+        question, inventory = _split(await request.body(), question_length, Question)
+        return await answer_with_llm(await run_in_threadpool(_guide, inventory), question, llm)
+
     return app
+
+
+def _split(body: bytes, length: int, kind: type[_Head]) -> tuple[_Head, bytes]:
+    try:
+        return kind.model_validate_json(body[:length]), body[length:]
+    except ValidationError:
+        raise _of_another_release(kind) from None
+
+
+def _guide(stored: bytes) -> Guide:
+    if (inventory := Inventory.from_bytes(stored)) is None:
+        raise _of_another_release(Inventory)
+    return Guide(inventory)
+
+
+def _of_another_release(kind: type[BaseModel]) -> UnavailableError:
+    return UnavailableError(
+        f"The model server cannot read this {kind.__name__}. Run the same release on both servers."
+    )
 
 
 async def _error_reply(_: Request, cause: Exception) -> JSONResponse:
@@ -77,7 +127,7 @@ async def _error_reply(_: Request, cause: Exception) -> JSONResponse:
         case HTTPException():
             status, error = cause.status_code, WhatmovedError(f"The model server refused: {cause.detail}.")
         case _:
-            message = "The comparison failed unexpectedly. The server's log has the details."
+            message = "The model server failed unexpectedly. Its log has the details."
             status, error = 500, WhatmovedError(message, code="internal_error")
     body = {"error": {"code": error.code, "message": error.message, "kind": type(error).__name__}}
     return JSONResponse(body, status, {"Connection": "close"} if status == 500 else None)

@@ -1,14 +1,18 @@
-"""Runs comparisons on worker threads, a few at a time, once the kernels are loaded."""
+"""Runs comparisons and takes inventories on worker threads, a few at a time, once the kernels are loaded."""
 
 import logging
 import threading
 from dataclasses import dataclass
-from typing import BinaryIO, Literal
+from typing import TYPE_CHECKING, BinaryIO, Literal
 
 import anyio
 
 from whatmoved.scan import Scan
-from whatmoved.schemas import Options
+from whatmoved.scene import Scene
+from whatmoved.schemas import Comparison, Options
+
+if TYPE_CHECKING:
+    from whatmoved.survey.naming import Namer
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +40,7 @@ class Worker:
     """Imports the pipeline on its own threads, so that the server answers probes from its first moment."""
 
     def __init__(self) -> None:
+        self.namer: Namer | None = None
         self.state: Literal["starting", "ready", "failed"] = "starting"
         self._slots = anyio.CapacityLimiter(_AT_ONCE)
 
@@ -46,13 +51,21 @@ class Worker:
         self, before: ScanFile | None, after: ScanFile, options: Options
     ) -> tuple[bytes, bytes]:
         """The Comparison as JSON, and the Scene in its stored form."""
-        return await anyio.to_thread.run_sync(_compare, before, after, options, limiter=self._slots)
+        return await anyio.to_thread.run_sync(
+            _compare, before, after, options, self.namer, limiter=self._slots
+        )
+
+    async def take_inventory(self, comparison: Comparison, scene: bytes) -> tuple[bytes, bool]:
+        """The Inventory in its stored form, and whether it lacks names that a model was to give."""
+        return await anyio.to_thread.run_sync(_survey, comparison, scene, self.namer, limiter=self._slots)
 
     def _warm_up(self) -> None:
         try:
+            from model_server.naming import default_namer
             from whatmoved.compiled import is_cached
             from whatmoved.pipeline import warm_up
 
+            self.namer = default_namer()
             if not is_cached():
                 log.info("Compiling the geometry code. This happens once after an install.")
             warm_up()
@@ -64,8 +77,22 @@ class Worker:
             self.state = "ready"
 
 
-def _compare(before: ScanFile | None, after: ScanFile, options: Options) -> tuple[bytes, bytes]:
+def _compare(
+    before: ScanFile | None, after: ScanFile, options: Options, namer: "Namer | None"
+) -> tuple[bytes, bytes]:
     from whatmoved.pipeline import analyse
+    from whatmoved.retell import retell
 
     analysis = analyse(before.read() if before else None, after.read(), options)
-    return analysis.comparison.model_dump_json().encode(), analysis.scene.to_bytes()
+    comparison = retell(analysis, options, namer)
+    return comparison.model_dump_json().encode(), analysis.scene.to_bytes()
+
+
+def _survey(comparison: Comparison, stored: bytes, namer: "Namer | None") -> tuple[bytes, bool]:
+    from whatmoved.retell import without_naming_failure
+    from whatmoved.survey import take_inventory
+
+    scene = Scene.from_bytes(stored)
+    inventory = take_inventory(without_naming_failure(comparison), scene, namer)
+    has_unnamed = any(item.role == "object" and item.label is None for item in inventory.items)
+    return inventory.to_bytes(), scene.may_be_named and has_unnamed and not inventory.vocabulary

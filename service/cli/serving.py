@@ -20,7 +20,9 @@ def serve(flags: Namespace) -> None:
     settings = GatewaySettings.load(
         host=flags.host, port=flags.port, data=flags.data, model_server=flags.model_server
     )
-    listener = _listen(settings.host, settings.port, "post scans, and read or delete every stored comparison")
+    listener = _listen(
+        settings.host, settings.port, "post scans, and read, ask about or delete all that is stored"
+    )
     data = settings.data.expanduser().absolute()
     with closing(SqliteStore(data)) as store, _model_server_locator(settings) as locate:
         from service.gateway.app import create_app
@@ -36,7 +38,7 @@ def model_server(flags: Namespace) -> None:
     if flags.child:
         exit_with_parent()
     settings = ModelServerSettings.load(host=flags.host, port=flags.port)
-    listener = _listen(settings.host, settings.port, "run comparisons on it")
+    listener = _listen(settings.host, settings.port, "run comparisons on it, and use its language model")
     from model_server.app import create_app
 
     app = create_app()
@@ -63,5 +65,8 @@ def _model_server_locator(settings: GatewaySettings) -> Iterator[Callable[[], st
     if settings.model_server is not None:
         yield lambda: str(settings.model_server).rstrip("/")
     else:
+        from model_server.llm import LlmSettings
+
+        LlmSettings.load()  # given a bad setting, the child would fail at every start
         with ChildServer(_CHILD) as child:
             yield lambda: child.url

@@ -1,1 +1,1 @@
-"""The public HTTP interface. It stores and serves results, and leaves the geometry to the model server."""
+"""The public HTTP interface. It stores results and answers from them; heavy work is the model server's."""

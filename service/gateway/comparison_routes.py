@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Path, Query, Response
+from starlette.concurrency import run_in_threadpool
 
 from service.gateway.dependencies import Owner, Parts
 from service.gateway.errors import documented
@@ -51,9 +52,10 @@ def get_comparison(id: Id, parts: Parts, owner: Owner) -> Comparison:
 
 
 @router.delete("/{id}", status_code=204, response_class=Response, responses=documented(404))
-def delete_comparison(id: Id, parts: Parts, owner: Owner) -> None:
+async def delete_comparison(id: Id, parts: Parts, owner: Owner) -> None:
     """Erase a comparison and all that was kept of its scans."""
-    parts.comparisons.delete(owner, id)
+    await run_in_threadpool(parts.comparisons.delete, owner, id)
+    parts.guides.forget(owner, id)
 
 
 @router.get(

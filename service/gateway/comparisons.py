@@ -34,19 +34,23 @@ class Comparisons:
 
     def get(self, owner: str, comparison_id: str) -> Comparison:
         if (comparison := self._store.get_comparison(owner, comparison_id)) is None:
-            raise _not_found(comparison_id)
+            raise not_found(comparison_id)
         return comparison
 
-    def picture(self, owner: str, comparison_id: str) -> bytes:
+    def with_scene(self, owner: str, comparison_id: str) -> tuple[Comparison, bytes]:
         comparison = self.get(owner, comparison_id)
         if (scene := self._store.get_scene(owner, comparison_id)) is None:
-            raise _not_found(comparison_id)
+            raise not_found(comparison_id)
+        return comparison, scene
+
+    def picture(self, owner: str, comparison_id: str) -> bytes:
+        comparison, scene = self.with_scene(owner, comparison_id)
         return draw_picture(comparison, Scene.from_bytes(scene))
 
     def delete(self, owner: str, comparison_id: str) -> None:
         if not self._store.delete_comparison(owner, comparison_id):
-            raise _not_found(comparison_id)
+            raise not_found(comparison_id)
 
 
-def _not_found(comparison_id: str) -> NotFoundError:
+def not_found(comparison_id: str) -> NotFoundError:
     return NotFoundError(f"No comparison has the id {comparison_id!r}. GET /v1/comparisons lists them.")

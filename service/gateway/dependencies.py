@@ -5,7 +5,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from service.gateway.answers import Answers
 from service.gateway.comparisons import Comparisons
+from service.gateway.guides import Guides
 from service.gateway.model_client import ModelClient
 from service.store import Store
 
@@ -18,6 +20,8 @@ class Gateway:
     store: Store
     models: ModelClient
     comparisons: Comparisons
+    guides: Guides
+    answers: Answers
 
 
 async def _gateway(request: Request) -> Gateway:

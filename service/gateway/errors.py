@@ -14,7 +14,22 @@ from whatmoved import errors
 
 log = logging.getLogger(__name__)
 
+
+class MalformedBodyError(errors.WhatmovedError):
+    code = "malformed_body"
+
+
+class BodyTooLargeError(errors.WhatmovedError):
+    code = "body_too_large"
+
+
+UNEXPECTED = errors.WhatmovedError(
+    "The server failed unexpectedly. Its log has the details.", code="internal_error"
+)
+
 _STATUS = {
+    MalformedBodyError: 400,
+    BodyTooLargeError: 413,
     errors.NotFoundError: 404,
     errors.InvalidRequestError: 422,
     errors.ScanError: 422,
@@ -23,9 +38,10 @@ _STATUS = {
     errors.UnavailableError: 503,
 }
 _MEANING = {
-    400: "The body is not a well-formed multipart form.",
+    400: "The body cannot be parsed.",
     404: "Nothing is stored under that id.",
-    422: "A field, a file or the pair of scans cannot be used.",
+    413: "The body is too large.",
+    422: "A field, a file, the pair of scans or the engine cannot be used.",
     500: "The server or its store failed.",
     503: "A part of the service is starting or down. Try again after `Retry-After` seconds.",
 }
@@ -85,7 +101,7 @@ async def _from_framework(request: Request, error: HTTPException) -> JSONRespons
         log.error("Could not hold an upload: %s", error.__cause__)
         return _reply(500, "upload_failed", "The server could not hold the upload. Is its disk full?")
     code, message = {
-        400: ("malformed_body", f"The body is not a well-formed multipart form. {detail}."),
+        400: (MalformedBodyError.code, f"The body is not a well-formed multipart form. {detail}."),
         404: ("not_found", "There is no such route. /openapi.json lists the routes."),
         405: ("method_not_allowed", f"This route does not take {request.method}. See /openapi.json."),
     }.get(status, (errors.InvalidRequestError.code, f"{detail}."))
@@ -94,5 +110,4 @@ async def _from_framework(request: Request, error: HTTPException) -> JSONRespons
 
 async def _unexpected(_: Request, __: Exception) -> JSONResponse:
     # The web server logs the traceback and then drops the connection, so clients must not reuse it.
-    message = "The server failed unexpectedly. Its log has the details."
-    return _reply(500, "internal_error", message, {"Connection": "close"})
+    return _reply(500, UNEXPECTED.code, UNEXPECTED.message, {"Connection": "close"})

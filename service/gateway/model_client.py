@@ -5,21 +5,35 @@ import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import httpx
+from pydantic import BaseModel
 
 from service.gateway.upload import Upload
+from service.store import StoredInventory
+from whatmoved.dialogue import Answer, Question
 from whatmoved.errors import UnavailableError, WhatmovedError
 from whatmoved.schemas import Comparison
 
 State = Literal["ready", "starting", "down"]
+_Result = TypeVar("_Result")
 
 _PROBE_TIMEOUT_S = 2.0
 _PROBE_EVERY_S = 0.05
 _DOWN_WAIT_S = 15.0  # covers a restart; a server that is down for longer is not about to answer
-_COMPARE_TIMEOUT = httpx.Timeout(600.0, connect=5.0)
+_WORK_TIMEOUT = httpx.Timeout(600.0, connect=5.0)
 _ATTEMPTS = 2  # scans that kill the model server twice would kill it every time
+_HURRIED_TIMEOUT_S = 0.3  # a running model server replies well within this, even while it compares
+_SILENT_FOR_S = 5.0
+_LLM_MARGIN_S = 10.0  # the model server keeps the language model's time limit itself
+
+
+class Abilities(BaseModel):
+    """What the model server has besides geometry."""
+
+    naming: bool
+    llm_timeout_s: float | None  # None when no language model is configured
 
 
 class ModelClient:
@@ -28,6 +42,7 @@ class ModelClient:
     def __init__(self, locate: Callable[[], str | None], wait_s: float) -> None:
         self._locate = locate
         self._wait_s = wait_s
+        self._silent_until = 0.0
         # Proxy variables must never divert scans, and queued comparisons must not starve the probes.
         self._http = httpx.AsyncClient(trust_env=False, limits=httpx.Limits(max_connections=None))
 
@@ -42,19 +57,51 @@ class ModelClient:
         names = {field: upload.name_of(field) for field in upload.files}
         fields = {"options": upload.options.model_dump_json(), "names": json.dumps(names)}
         files = {field: (field, upload.content_of(field)) for field in upload.files}
+        return _unpack(await self._work("/v1/compare", data=fields, files=files), _comparison_and_scene)
+
+    async def take_inventory(self, comparison: Comparison, scene: bytes) -> StoredInventory:
+        reply = await self._work("/v1/inventory", **_joined("Comparison-Length", comparison, scene))
+        return _unpack(reply, lambda ok: StoredInventory(ok.content, ok.headers["lacks-names"] == "true"))
+
+    async def abilities(self, *, in_a_hurry: bool = False) -> Abilities | None:
+        """None when the model server is down. In a hurry, one that lately kept silent is not asked."""
+        if (url := self._locate()) is None or (in_a_hurry and time.monotonic() < self._silent_until):
+            return None
+        try:
+            timeout_s = _HURRIED_TIMEOUT_S if in_a_hurry else _PROBE_TIMEOUT_S
+            reply = await self._http.get(f"{url}/v1/abilities", timeout=timeout_s)
+            return Abilities.model_validate_json(reply.content)
+        except httpx.TimeoutException:
+            self._silent_until = time.monotonic() + _SILENT_FOR_S
+            return None
+        except (httpx.HTTPError, ValueError):
+            return None
+
+    async def answer(self, question: Question, inventory: bytes, llm_timeout_s: float) -> Answer:
+        """The language model's answer. It is tried once, because each try may cost money."""
+        if (url := self._locate()) is None:
+            raise not_ready("down")
+        try:
+            reply = await self._http.post(
+                f"{url}/v1/answer",
+                timeout=httpx.Timeout(llm_timeout_s + _LLM_MARGIN_S, connect=_PROBE_TIMEOUT_S),
+                **_joined("Question-Length", question, inventory),
+            )
+        except httpx.TransportError:
+            raise not_ready("down") from None
+        return _unpack(reply, lambda ok: Answer.model_validate_json(ok.content))
+
+    async def _work(self, path: str, **request: Any) -> httpx.Response:
         for _ in range(_ATTEMPTS):
             url = await self._wait_until_ready()
             try:
-                reply = await self._http.post(
-                    f"{url}/v1/compare", data=fields, files=files, timeout=_COMPARE_TIMEOUT
-                )
+                return await self._http.post(url + path, timeout=_WORK_TIMEOUT, **request)
             except httpx.ReadTimeout:
                 raise UnavailableError("The model server did not answer in time. Try again later.") from None
             except httpx.TransportError:
                 continue
-            return _unpack(reply)
         raise UnavailableError(
-            "The model server stopped while it compared these scans, perhaps for want of memory. "
+            "The model server stopped while it worked on these scans, perhaps for want of memory. "
             "Try again, or send smaller scans."
         )
 
@@ -92,17 +139,30 @@ def not_ready(state: State) -> UnavailableError:
     return UnavailableError("The model server is not answering. Try again shortly, or see the server's log.")
 
 
-def _unpack(reply: httpx.Response) -> tuple[Comparison, bytes]:
+def not_a_model_server(status: int = httpx.codes.OK.value) -> UnavailableError:
+    return UnavailableError(
+        f"The reply (status {status}) is not a whatmoved model server's. "
+        "Check the --model-server address, and that both servers are of one release."
+    )
+
+
+def _joined(header: str, head: BaseModel, rest: bytes) -> dict[str, Any]:
+    text = head.model_dump_json().encode()
+    return {"content": text + rest, "headers": {header: str(len(text))}}
+
+
+def _comparison_and_scene(reply: httpx.Response) -> tuple[Comparison, bytes]:
+    split = int(reply.headers["comparison-length"])
+    return Comparison.model_validate_json(reply.content[:split]), reply.content[split:]
+
+
+def _unpack(reply: httpx.Response, read: Callable[[httpx.Response], _Result]) -> _Result:
     try:
         if reply.status_code == httpx.codes.OK:
-            split = int(reply.headers["comparison-length"])
-            return Comparison.model_validate_json(reply.content[:split]), reply.content[split:]
+            return read(reply)
         problem = reply.json()["error"]
         kinds = {kind.__name__: kind for kind in WhatmovedError.__subclasses__()}
         error = kinds.get(problem["kind"], WhatmovedError)(problem["message"], code=problem["code"])
     except (ValueError, LookupError, TypeError):
-        raise UnavailableError(
-            f"The reply (status {reply.status_code}) is not a whatmoved model server's. "
-            "Check the --model-server address, and that both servers are of one release."
-        ) from None
+        raise not_a_model_server(reply.status_code) from None
     raise error

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from tests.service import records
 from tests.service.servers import Server
+from whatmoved.inventory import Inventory
 from whatmoved.sample import sample_pair
 from whatmoved.scene import Scene
 from whatmoved.schemas import Comparison
@@ -38,3 +40,34 @@ def test_an_error_carries_its_kind(http, files, fields, kind, mention):
     assert reply.status_code == 422
     assert reply.json()["error"]["kind"] == kind
     assert mention in reply.json()["error"]["message"]
+
+
+@pytest.mark.parametrize(("options", "lacks_names"), [("{}", "true"), ('{"name_objects": false}', "false")])
+def test_an_inventory_tells_whether_it_lacks_names_that_were_wanted(http, options, lacks_names):
+    stored = http.post(
+        "/v1/compare", files={"after": sample_pair()[1].read_bytes()}, data={"options": options}
+    )
+    length = {"Comparison-Length": stored.headers["comparison-length"]}
+    reply = http.post("/v1/inventory", content=stored.content, headers=length)
+    assert Inventory.from_bytes(reply.content).items
+    assert reply.headers["lacks-names"] == lacks_names
+    assert http.get("/v1/abilities").json() == {"naming": False, "llm_timeout_s": None}
+
+
+@pytest.mark.parametrize(
+    ("path", "header", "head", "code"),
+    [
+        ("/v1/inventory", "Comparison-Length", b"{}", "unavailable"),
+        (
+            "/v1/inventory",
+            "Comparison-Length",
+            records.comparison().model_dump_json().encode(),
+            "store_damaged",
+        ),
+        ("/v1/answer", "Question-Length", b'{"question": "Why?"}', "unavailable"),
+    ],
+    ids=["comparison", "scene", "inventory"],
+)
+def test_a_part_that_cannot_be_read_is_an_error(http, path, header, head, code):
+    reply = http.post(path, content=head + b"damaged", headers={header: str(len(head))})
+    assert reply.json()["error"]["code"] == code

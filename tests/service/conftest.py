@@ -1,5 +1,8 @@
+import socket
+
 import pytest
 
+from service.cli import main
 from tests.service.servers import Server
 
 
@@ -18,23 +21,56 @@ def pair(sample):
 
 
 @pytest.fixture(scope="session")
-def labelled_scans(tmp_path_factory):
+def simulated():
+    from datagen.pairs import simulate_pair
+
+    return simulate_pair(1, "labelled")
+
+
+@pytest.fixture(scope="session")
+def room(tmp_path_factory, simulated):
+    """A folder with before.ply and after.ply, and their label files beside them."""
+    folder = tmp_path_factory.mktemp("room")
+    simulated.save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def room_form(room):
+    scans = {name: (room / f"{name}.ply").read_bytes() for name in ("before", "after")}
+    return scans | {f"{name}_labels": (room / f"{name}.semseg.json").read_bytes() for name in scans}
+
+
+@pytest.fixture(scope="session")
+def labelled_scans(tmp_path_factory, simulated):
     """A folder with before.ply and after.ply, which have instance ids, and a label file for each.
 
     The label files are named so that nothing picks them up unasked. Every label holds a terminal escape.
     """
     import json
 
-    from datagen.pairs import simulate_pair
     from whatmoved.readers.ply import write_ply
 
     folder = tmp_path_factory.mktemp("labelled")
-    pair = simulate_pair(1, "labelled")
-    for name, scan in (("before", pair.before), ("after", pair.after)):
+    for name, scan in (("before", simulated.before), ("after", simulated.after)):
         write_ply(folder / f"{name}.ply", scan)
         groups = [{"objectId": key, "label": f"zé\x1b[2J {label}"} for key, label in scan.labels.items()]
         (folder / f"{name}-names.json").write_text(json.dumps({"segGroups": groups}))
     return folder
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process, and gives its status, standard output and standard error."""
+    return lambda *arguments: (main([str(argument) for argument in arguments]), *capsys.readouterr())
+
+
+@pytest.fixture
+def dead_url():
+    """An address of ours that refuses connections."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,15 @@
 """Real server processes on loopback, started the way a user starts them."""
 
+import json
 import os
+import re
 import select
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import psutil
@@ -49,6 +54,56 @@ def error_of(reply, status):
     assert error.keys() == {"code", "message"}
     assert error["message"]
     return error
+
+
+def events_of(reply):
+    """The (name, data) of each event, read by the HTML standard's rules for interpreting an event stream."""
+    assert reply.status_code == 200, reply.text
+    assert reply.headers["content-type"].startswith("text/event-stream")
+    *lines, unfinished = re.split(r"\r\n|\r|\n", reply.content.decode())
+    events, name, data = [], "", []
+    for line in lines:
+        field, _, value = line.partition(":")
+        if field == "event":
+            name = value.removeprefix(" ")
+        elif field == "data":
+            data.append(value.removeprefix(" "))
+        elif not line:
+            events += [(name or "message", json.loads("\n".join(data)))] if data else []
+            name, data = "", []
+    assert (unfinished, data) == ("", []), "a client would drop the last event"
+    return events
+
+
+class Handler(BaseHTTPRequestHandler):
+    """The base of stand-ins for the servers that ours call."""
+
+    def body(self):
+        return self.rfile.read(int(self.headers["Content-Length"]))
+
+    def reply(self, status, body, headers=None):
+        if not isinstance(body, bytes):
+            body, headers = json.dumps(body).encode(), {"Content-Type": "application/json"}
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **(headers or {})}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def standing_in(handler):
+    """A server on loopback, on threads of this process, with its address as `url`."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
 
 
 class Server:
@@ -99,3 +154,8 @@ class Server:
 
     def post(self, files, **fields):
         return self.http.post("/v1/comparisons", files=files, data=fields)
+
+    def ask(self, comparison_id, question, **fields):
+        return self.http.post(
+            f"/v1/comparisons/{comparison_id}/answers", json={"question": question, **fields}
+        )

@@ -12,14 +12,7 @@ import pytest
 from PIL import Image
 
 import whatmoved
-from service.cli import main
 from tests.service.servers import WHATMOVED, environment, run
-
-
-@pytest.fixture
-def cli(capsys):
-    """Runs a command in this process, and gives its status, standard output and standard error."""
-    return lambda *arguments: (main([str(argument) for argument in arguments]), *capsys.readouterr())
 
 
 @pytest.fixture(scope="module")

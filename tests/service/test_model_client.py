@@ -1,19 +1,17 @@
 """How the gateway treats a model server that is slow to start, fails or is not one, played by a stand-in."""
 
 import json
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from tests.service import records
-from tests.service.servers import Server, error_of, wait_for
+from tests.service.servers import Handler, Server, error_of, standing_in, wait_for
 
 WAIT_S = 3
 
 
-class StandIn(BaseHTTPRequestHandler):
+class StandIn(Handler):
     """The server's `script` says what to do with each post in turn; once it runs out, posts succeed."""
 
     def do_GET(self):
@@ -24,7 +22,7 @@ class StandIn(BaseHTTPRequestHandler):
             self.reply(200, b"{}")
 
     def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
+        self.body()
         self.server.posts += 1
         step = self.server.script.pop(0) if self.server.script else None
         if step is None:
@@ -33,29 +31,17 @@ class StandIn(BaseHTTPRequestHandler):
         elif step != "hang up":
             self.reply(*step)
 
-    def reply(self, status, body, headers=None):
-        self.send_response(status)
-        for name, value in {"Content-Length": len(body), **(headers or {})}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture(scope="module")
 def servers(tmp_path_factory):
-    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as model:
-        threading.Thread(target=model.serve_forever, daemon=True).start()
+    with standing_in(StandIn) as model:
         settings = {
-            "WHATMOVED_MODEL_SERVER": f"http://127.0.0.1:{model.server_port}",
+            "WHATMOVED_MODEL_SERVER": model.url,
             "WHATMOVED_MODEL_WAIT_S": str(WAIT_S),
             "WHATMOVED_DATA": "data",
         }
         with Server(tmp_path_factory.mktemp("stand-in"), "serve", env=settings) as gateway:
             yield model, gateway
-        model.shutdown()
 
 
 @pytest.fixture

@@ -11,14 +11,6 @@ from service.child import ChildServer
 from tests.service.servers import Server, error_of, has_ended, run, wait_for
 
 
-@pytest.fixture
-def dead_url():
-    """An address of ours that refuses connections."""
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
-
-
 def test_a_post_waits_for_the_child_to_start_and_to_restart(tmp_path, pair, dead_url):
     proxies = dict.fromkeys(("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"), dead_url)
     with Server(

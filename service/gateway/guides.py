@@ -1,0 +1,127 @@
+"""Keeps a Guide ready for each comparison that is being asked about.
+
+The inventory behind it comes from the store or, the first time, from the model server. One that lacks its
+names is used as it is, while a better one is sought in the background.
+"""
+
+import asyncio
+import logging
+import time
+from collections import OrderedDict
+from dataclasses import dataclass
+
+from starlette.concurrency import run_in_threadpool
+
+from service.gateway.comparisons import Comparisons, not_found
+from service.gateway.model_client import ModelClient, not_a_model_server
+from service.store import Store, StoredInventory
+from whatmoved.answers import Guide
+from whatmoved.errors import StoreError, WhatmovedError
+from whatmoved.inventory import Inventory
+
+log = logging.getLogger(__name__)
+
+_MOST_KEPT = 32
+_LOOK_AGAIN_S = 2.0  # for a model server that can name objects; looking costs one small request
+_NAME_AGAIN_S = 60.0  # after its naming model failed, which costs a whole inventory
+
+_Key = tuple[str, str]  # the owner and the comparison's id
+
+
+@dataclass(frozen=True)
+class Prepared:
+    guide: Guide
+    inventory: StoredInventory
+
+
+@dataclass
+class _Slot:
+    serial: int
+    prepared: asyncio.Task[Prepared]  # every question that comes meanwhile awaits this one task
+    renaming: asyncio.Task[None] | None = None
+    rename_after: float = 0.0
+
+
+class Guides:
+    """Use it on the event loop only. When it is full, the Guide that was used least recently goes."""
+
+    def __init__(
+        self, store: Store, comparisons: Comparisons, models: ModelClient, most_kept: int = _MOST_KEPT
+    ) -> None:
+        self._store = store
+        self._comparisons = comparisons
+        self._models = models
+        self._most_kept = most_kept
+        self._slots: OrderedDict[_Key, _Slot] = OrderedDict()
+
+    async def get(self, owner: str, comparison_id: str) -> Prepared:
+        """Asks the store every time, since another process may have deleted or replaced the comparison."""
+        key = owner, comparison_id
+        if (serial := await run_in_threadpool(self._store.get_serial, *key)) is None:
+            self.forget(*key)
+            raise not_found(comparison_id)
+        slot = self._slot(key, serial)
+        prepared = await asyncio.shield(slot.prepared)
+        is_idle = slot.renaming is None or slot.renaming.done()
+        if prepared.inventory.lacks_names and is_idle and time.monotonic() >= slot.rename_after:
+            slot.renaming = asyncio.create_task(self._rename(key, slot))
+        return prepared
+
+    def forget(self, owner: str, comparison_id: str) -> None:
+        self._slots.pop((owner, comparison_id), None)
+
+    def _slot(self, key: _Key, serial: int) -> _Slot:
+        slot = self._slots.pop(key, None)
+        if slot is None or slot.serial != serial or _has_failed(slot.prepared):
+            slot = _Slot(serial, asyncio.create_task(self._load(key, serial)))
+        self._slots[key] = slot
+        if len(self._slots) > self._most_kept:
+            self._slots.popitem(last=False)
+        return slot
+
+    async def _load(self, key: _Key, serial: int) -> Prepared:
+        return await self._from_store(key) or await self._take(key, serial)
+
+    async def _from_store(self, key: _Key) -> Prepared | None:
+        stored = await run_in_threadpool(self._store.get_inventory, *key)
+        return None if stored is None else await run_in_threadpool(_prepare, stored)
+
+    async def _take(self, key: _Key, serial: int) -> Prepared:
+        comparison, scene = await run_in_threadpool(self._comparisons.with_scene, *key)
+        taken = await self._models.take_inventory(comparison, scene)
+        if (prepared := await run_in_threadpool(_prepare, taken)) is None:
+            raise not_a_model_server()
+        try:
+            if not await run_in_threadpool(self._store.set_inventory, *key, serial, taken):
+                raise not_found(key[1])
+        except StoreError as error:
+            log.error("An inventory is kept in memory only. %s", error.message)
+        return prepared
+
+    async def _rename(self, key: _Key, slot: _Slot) -> None:
+        """Take the inventory again, if that may now bring names, and put it in the old one's place."""
+        pause_s = _LOOK_AGAIN_S
+        try:
+            abilities = await self._models.abilities()
+            if abilities is not None and abilities.naming:
+                pause_s = _NAME_AGAIN_S
+                retaken = asyncio.create_task(self._with_names(key, slot.serial))
+                await retaken
+                slot.prepared = retaken
+        except WhatmovedError as error:
+            log.warning("Objects could not be named, and this will be tried again. %s", error.message)
+        finally:
+            slot.rename_after = time.monotonic() + pause_s
+
+    async def _with_names(self, key: _Key, serial: int) -> Prepared:
+        stored = await self._from_store(key)  # another process may have been quicker
+        return stored if stored and not stored.inventory.lacks_names else await self._take(key, serial)
+
+
+def _prepare(stored: StoredInventory) -> Prepared | None:
+    inventory = Inventory.from_bytes(stored.body)
+    return None if inventory is None else Prepared(Guide(inventory), stored)
+
+
+def _has_failed(task: asyncio.Task[Prepared]) -> bool:
+    return task.done() and (task.cancelled() or task.exception() is not None)
