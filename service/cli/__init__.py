@@ -16,7 +16,7 @@ _PIPE_CLOSED = 141  # what a shell reports for SIGPIPE
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
-    if argv is None and arguments[:1] in (["demo"], ["diff"]):
+    if argv is None and arguments[:1] in (["demo"], ["diff"], ["ask"]):
         _collect_garbage_rarely()
     terminal.tolerate_any_encoding()
     try:
@@ -61,6 +61,10 @@ def _run(arguments: list[str]) -> int:
         from service.cli import comparing
 
         (comparing.demo if flags.command == "demo" else comparing.diff)(flags)
+    elif flags.command == "ask":
+        from service.cli import asking
+
+        asking.ask(flags)
     else:
         from service.cli import serving
 

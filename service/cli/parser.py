@@ -12,7 +12,7 @@ from whatmoved.errors import InvalidRequestError
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-BUILT_IN = ("demo", "diff", "serve", "model-server")
+BUILT_IN = ("demo", "diff", "ask", "serve", "model-server")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -47,6 +47,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         "--picture", type=Path, default="whatmoved-demo.png", metavar="FILE.png", help="default: %(default)s"
     )
     _add_diff_flags(command("diff", "say what changed between two scans"))
+    ask = command("ask", "answer a question about two scans of a room, or about one")
+    _add_ask_flags(ask)
     _add_serve_flags(command("serve", "run the HTTP service"))
     model_server = command("model-server", "run the model server alone, for `serve --model-server`")
     _add_address_flags(model_server, "WHATMOVED_MODEL_", 8001)
@@ -54,7 +56,22 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     if not arguments or arguments[0] not in BUILT_IN:
         for name in sorted(mounted_commands()):
             command(name, f"see `whatmoved {name} --help`")
-    return parser.parse_args(_attach_negative_values(arguments))
+    arguments = _attach_negative_values(arguments)
+    return _parse_ask(ask, arguments[1:]) if arguments[:1] == ["ask"] else parser.parse_args(arguments)
+
+
+def _parse_ask(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
+    """Flags may stand between the scans and the question, which argparse allows only outside subcommands."""
+    flags = parser.parse_intermixed_args(arguments, argparse.Namespace(command="ask"))
+    *paths, flags.question = flags.words or [""]
+    if len(paths) > 2:
+        parser.error("there is more than two scans and a question; put the question in quotes")
+    if not paths or re.fullmatch(r"\S+\.(ply|pcd)", flags.question, re.IGNORECASE):
+        parser.error('give one scan or two, and then a question, such as "What changed?"')
+    if not flags.question.strip():
+        parser.error("the question is blank")
+    flags.before, flags.after = Path(paths[0]) if len(paths) == 2 else None, Path(paths[-1])
+    return flags
 
 
 def _add_diff_flags(parser: argparse.ArgumentParser) -> None:
@@ -62,18 +79,58 @@ def _add_diff_flags(parser: argparse.ArgumentParser) -> None:
     add("before", type=Path, metavar="BEFORE", help="the earlier scan: a PLY or PCD file")
     add("after", type=Path, metavar="AFTER", help="the later scan; positions are in its axes, in metres")
     add("--json", action="store_true", help="print the comparison as JSON")
+    _add_scan_flags(parser)
+
+
+def _add_ask_flags(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [flags] [BEFORE] AFTER QUESTION"
+    add = parser.add_argument
+    add(
+        "words",
+        nargs="*",
+        metavar="[BEFORE] AFTER QUESTION",
+        help="the earlier and the later scan, or a single scan, and then the question in quotes",
+    )
+    add("--json", action="store_true", help="print the answer as JSON")
+    add(
+        "--engine",
+        choices=("auto", "geometry", "llm", "screasoner"),
+        default="auto",
+        metavar="NAME",
+        help="geometry, llm or auto, the default: geometry, and a language model, if you have set one up, "
+        "for what geometry does not understand",
+    )
+    add("--feet", action="store_true", help="say lengths in feet")
+    add("--sides", action="store_true", help="say left and right in place of clock hours")
+    add("--short", action="store_true", help="answer briefly")
+    add(
+        "--objects",
+        type=_ids,
+        default=[],
+        metavar="ID,ID",
+        help='the last answer\'s objects, which settle "it" or "the left one"',
+    )
+    add(
+        "--previous-question", type=_words, metavar="TEXT", help="the question that you were asked back about"
+    )
+    _add_scan_flags(parser)
+
+
+def _add_scan_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--picture", type=Path, metavar="FILE.png", help="also draw the changes, seen from above")
-    add("--at", type=_vector, metavar="X,Y,Z", help="where you stand, to be told where things are from there")
+    add(
+        "--situation",
+        type=_words,
+        metavar="WORDS",
+        help='where you are, such as "at the door, facing the window"; directions are then from there',
+    )
+    add("--at", type=_vector, metavar="X,Y,Z", help="where you stand, in place of --situation")
     add("--facing", type=_vector, metavar="X,Y,Z", help="the direction you face; goes with --at")
     add("--units", help="m, cm, mm, ft or in: one for both scans, or BEFORE,AFTER (default: inferred)")
     add("--up", metavar="AXIS", help="the up axis, such as +z or -y, or BEFORE,AFTER (default: inferred)")
     add("--aligned", action="store_true", help="the scans already share one frame; do not search for it")
-    add(
-        "--no-names",
-        action="store_true",
-        help="never let a model name unlabelled objects; this release has no such model, so they are "
-        "described by colour and size either way",
-    )
+    add("--no-names", action="store_true", help="describe unlabelled objects; do not let a model name them")
     for scan in ("before", "after"):
         add(
             f"--{scan}-labels",
@@ -110,6 +167,16 @@ def _vector(text: str) -> tuple[float, ...]:
     if len(numbers) != 3 or not all(map(math.isfinite, numbers)):
         raise argparse.ArgumentTypeError(f"{text!r} is not three numbers, such as 1.5,0,-2")
     return numbers
+
+
+def _words(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("it is blank")
+    return text
+
+
+def _ids(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
 
 
 def _attach_negative_values(arguments: list[str]) -> list[str]:
