@@ -29,7 +29,7 @@ from whatmoved.pipeline import analyse
 from whatmoved.report import Analysis
 from whatmoved.schemas import Options
 from whatmoved.survey import take_inventory
-from whatmoved.survey.pool import upright
+from whatmoved.survey.plan import upright
 
 KINDS = ("plain", "crowded")
 

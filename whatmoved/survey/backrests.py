@@ -7,7 +7,7 @@ import numpy as np
 from whatmoved.arrays import Floats
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.voxels import voxelize
-from whatmoved.survey.lumps import flattened
+from whatmoved.survey.plan import flattened
 
 _SMALLEST_M = 0.33  # the width and depth of a small chair
 _HEIGHT_M = (0.6, 1.5)  # from a low sofa to a tall headboard

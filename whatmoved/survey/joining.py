@@ -5,12 +5,11 @@ import math
 import numpy as np
 
 from whatmoved.geometry.grid import nearest
-from whatmoved.geometry.voxels import spread
-from whatmoved.survey.lumps import GROUND_M, SLIM_M, Lump, flattened
+from whatmoved.survey.lumps import GROUND_M, SLIM_M, Lump
+from whatmoved.survey.plan import flattened
 from whatmoved.survey.pool import UNLIKE
 
 _LEAST_HOST = 12  # points
-_PROBES = 150
 _MARGIN_M = 0.05
 _WITHIN = 0.7  # share of a fragment that lies over or under its host
 _REACH_M = 0.2  # the widest hole between two fragments
@@ -25,7 +24,9 @@ _BODY_M2 = 0.3
 _WELL_WITHIN = 0.8
 _PLUMB_M = 0.08
 _LEVEL = 0.95
-_SHARED_TOP_M2 = 0.1
+_LEAST_TOP_M2 = 0.1
+_INTERLOCKED = 0.08
+_SAME_LEVEL_M = 0.03
 _SLACK = 1.15
 _ROUNDS = 2
 
@@ -69,8 +70,7 @@ def _spot(lump: Lump) -> tuple[float, float, float]:
 
 def _cost(host: Lump, part: Lump) -> float:
     """Lower for a likelier host; infinite when the part is not of this one."""
-    probes = part.points[spread(len(part.rows), _PROBES)]
-    within = float(host.box.holds(probes, _MARGIN_M, math.inf).mean())
+    probes, within = part.probes, _inside(part, host)
     rise_m = max(part.box.bottom - host.box.top, host.box.bottom - part.box.top)
     if _is_stacked(host, part, within, rise_m):
         return max(rise_m, 0)
@@ -84,9 +84,7 @@ def _cost(host: Lump, part: Lump) -> float:
     if len(match) and _continues(host, part):
         return cost
     if stands_alone(part) and stands_alone(host):
-        around = float(
-            part.box.holds(host.points[spread(len(host.rows), _PROBES)], _MARGIN_M, math.inf).mean()
-        )
+        around = _inside(host, part)
         inner, share = (part, within) if within >= around else (host, around)
         return cost if share > _WELL_WITHIN and (alike or inner.box.bottom > GROUND_M) else math.inf
     if alike:
@@ -97,12 +95,22 @@ def _cost(host: Lump, part: Lump) -> float:
 
 
 def _continues(host: Lump, part: Lump) -> bool:
-    """Whether they share a level top, and together fill a box as two halves do."""
-    level = np.abs(host.pool.patches.normals[:, 2]) > _LEVEL
-    if np.minimum(host.faces_m2, part.faces_m2)[level].max(initial=0) < _SHARED_TOP_M2:
+    """Whether they are two halves of one top, parted by what lies on it."""
+    patches = host.pool.patches
+    tops = [np.where(np.abs(patches.normals[:, 2]) > _LEVEL, each.faces_m2, 0) for each in (host, part)]
+    if min(top.max(initial=0) for top in tops) < _LEAST_TOP_M2:
         return False
-    apart_m2 = host.footprint_m2 + part.footprint_m2
-    return host.joined(part).footprint_m2 < _SLACK * apart_m2
+    first, second = (patches.centers[top.argmax(), 2] for top in tops)
+    is_broad = np.minimum(*tops).max() > _LEAST_TOP_M2 and min(host.length_m, part.length_m) > _SWIVEL_M
+    interlock = max(_inside(part, host, 0), _inside(host, part, 0)) > _INTERLOCKED
+    if not is_broad and not (interlock and abs(first - second) < _SAME_LEVEL_M):
+        return False
+    return host.joined(part).footprint_m2 < _SLACK * (host.footprint_m2 + part.footprint_m2)
+
+
+def _inside(lump: Lump, other: Lump, margin_m: float = _MARGIN_M) -> float:
+    """The share of a lump that lies within another's box, seen from above."""
+    return float(other.box.holds(lump.probes, margin_m, math.inf).mean())
 
 
 def _is_stacked(host: Lump, part: Lump, within: float, rise_m: float) -> bool:

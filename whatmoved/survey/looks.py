@@ -8,7 +8,7 @@ from whatmoved.scene import Scene
 from whatmoved.survey.backrests import front_of
 from whatmoved.survey.entry import Entry
 from whatmoved.survey.outlines import shape_of
-from whatmoved.survey.pool import upright
+from whatmoved.survey.plan import upright
 
 _DAB_M = 0.06  # colours are averaged over cubes this large, or noise would give dark grey a hue
 _MOST_POINTS = 4000

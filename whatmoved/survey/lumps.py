@@ -13,6 +13,8 @@ from whatmoved.arrays import Floats, Ints
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.grid import Grid, bounds, build_grid
 from whatmoved.geometry.transforms import about_z, move, rigid
+from whatmoved.geometry.voxels import spread
+from whatmoved.survey.plan import flattened
 from whatmoved.survey.pool import POINT_M2, Pool
 
 GROUND_M = 0.16  # feet are often missed, so what comes this near the floor stands on it
@@ -20,6 +22,7 @@ SLIM_M = 0.13  # anything thinner, seen from above, is a leg or one side of some
 _UPRIGHT = 0.3  # the most that the normal of a side rises
 _SQUARED = 0.45  # how well the sides must agree on two directions at right angles, from 0 to 1
 _LEAST_SIDE_POINTS = 30
+_PROBES = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,11 @@ class Lump:
     @cached_property
     def points(self) -> Floats:
         return self.pool.points.take(self.rows, axis=0)
+
+    @cached_property
+    def probes(self) -> Floats:
+        """A few of its points, evenly spread."""
+        return self.points[spread(len(self.rows), _PROBES)]
 
     @cached_property
     def grid(self) -> Grid:
@@ -58,7 +66,7 @@ class Lump:
 
     @cached_property
     def tint(self) -> Floats:
-        return np.asarray(np.median(self.pool.tints[self.rows[:: len(self.rows) // 200 + 1]], axis=0))
+        return np.asarray(np.median(self.pool.tints[self.rows[spread(len(self.rows), _PROBES)]], axis=0))
 
     @property
     def area_m2(self) -> float:
@@ -78,10 +86,6 @@ class Lump:
 
     def joined(self, other: Self) -> Self:
         return type(self)(self.pool, np.concatenate([self.rows, other.rows]), self.support_m)
-
-
-def flattened(points: Floats) -> Floats:
-    return points * np.array([1, 1, 0], np.float32)
 
 
 def box_at(points: Floats, yaw_rad: float) -> UprightBox:

@@ -20,8 +20,6 @@ _SECTORS = 16
 _ROUND = 0.055  # spread of the radii over their mean; a square's is 0.11
 _LAYER_M = 0.025
 _BROAD = 0.65  # share of the whole's width and depth
-_TOP_SHARE = 0.2
-_STOOL_M = 0.6
 _STRAIGHT_SIDES = 2  # the others may be hidden
 _CELL_M = 0.06
 _ARM_M = 0.35  # the narrowest arm of an L; two bare sides of a cupboard are narrower
@@ -43,11 +41,7 @@ def shape_of(points: Floats, box: UprightBox) -> Shape | None:
     top = local[np.abs(layer - np.bincount(layer).argmax()) <= 1, :2]
     if (np.ptp(top, axis=0) < _BROAD * box.size[:2]).any():
         return whole
-    return _outline(top) or (
-        whole
-        if whole == "round" or len(top) < _TOP_SHARE * len(local) or box.size[:2].max() > _STOOL_M
-        else None
-    )
+    return _outline(top) or whole
 
 
 def _outline(flat: Floats) -> Shape | None:

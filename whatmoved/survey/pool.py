@@ -8,7 +8,6 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from whatmoved.arrays import Floats, Ints, Mask
-from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.cloud import Cloud
 from whatmoved.geometry.color import exposure_shift, lengths, tints
 from whatmoved.geometry.grid import build_grid, nearest
@@ -17,6 +16,7 @@ from whatmoved.geometry.patches import Patches, find_patches
 from whatmoved.geometry.voxels import voxelize
 from whatmoved.scene import Scene, Surface, Visit
 from whatmoved.schemas import Box
+from whatmoved.survey.plan import upright
 from whatmoved.survey.walls import Wall
 
 POINT_M2 = 0.001  # the surface that one point of the pool stands for
@@ -74,10 +74,6 @@ class Pool:
     def unlike(self, first: Ints, second: Ints) -> Mask:
         """Whether each point of `first` has another colour than its partner in `second`."""
         return lengths(self.tints.take(first, axis=0) - self.tints.take(second, axis=0)) > UNLIKE
-
-
-def upright(box: Box) -> UprightBox:
-    return UprightBox(np.array(box.center), np.array(box.size), math.radians(box.yaw_deg))
 
 
 def _near(points: Floats, queries: Floats) -> Mask:

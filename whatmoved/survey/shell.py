@@ -11,7 +11,7 @@ from whatmoved.geometry.voxels import spread, voxelize
 from whatmoved.inventory import Item, Role
 from whatmoved.scene import Scene, Surface
 from whatmoved.survey.entry import Entry
-from whatmoved.survey.lumps import flattened
+from whatmoved.survey.plan import flattened
 from whatmoved.survey.walls import Wall, find_walls
 
 _LEAST_POINTS = 400  # a quarter of a square metre
@@ -29,20 +29,16 @@ def points_on(scene: Scene, *surfaces: Surface) -> Floats:
 
 
 def walls_of(scene: Scene) -> list[Wall]:
-    room = points_on(scene, Surface.FLOOR, Surface.CEILING, Surface.CONTENTS)
-    points = points_on(scene, Surface.WALL)
-    if scene.has_floor:
-        points = np.vstack([points, _room_high(points_on(scene, Surface.CONTENTS))])
-    return find_walls(points, room[spread(len(room), 4000)], scene.has_floor)
-
-
-def _room_high(points: Floats) -> Floats:
-    """Those in columns that rise higher than furniture: walls too sparse or broken to count as planes."""
-    column = voxelize(flattened(points), _COLUMN_M).of_point
-    band = (points[:, 2] / _BAND_M).astype(int).clip(0, _BANDS - 1)
+    """Walls too sparse or broken to have counted as planes show as columns that are taller than furniture."""
+    room, contents = points_on(scene, Surface.FLOOR, Surface.CEILING), points_on(scene, Surface.CONTENTS)
+    room = np.vstack([room, contents])
+    column = voxelize(flattened(contents), _COLUMN_M).of_point
     filled = np.zeros((column.max(initial=0) + 1, _BANDS), bool)
-    filled[column, band] = True
-    return points.compress((filled[:, -2:].all(axis=1) & (filled.mean(axis=1) > _FILLED))[column], axis=0)
+    filled[column, (contents[:, 2] / _BAND_M).astype(int).clip(0, _BANDS - 1)] = scene.has_floor
+    tall = filled.mean(axis=1) > _FILLED
+    room_high = tall & filled[:, -2:].all(axis=1)
+    points = np.vstack([points_on(scene, Surface.WALL), contents[room_high[column]]])
+    return find_walls(points, contents[tall[column]], room[spread(len(room), 4000)], scene.has_floor)
 
 
 def shell_entries(scene: Scene, walls: list[Wall]) -> list[Entry]:

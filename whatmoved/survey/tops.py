@@ -8,7 +8,8 @@ from whatmoved.arrays import Ints
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.clusters import clusters
 from whatmoved.geometry.color import lengths
-from whatmoved.survey.lumps import Lump, flattened
+from whatmoved.survey.lumps import SLIM_M, Lump
+from whatmoved.survey.plan import flattened
 from whatmoved.survey.pool import POINT_M2, UNLIKE
 
 _LEVEL = 0.95
@@ -24,6 +25,7 @@ _OWN_RELIEF_M = 0.14  # something lower, in the top's own colour, is a cushion o
 _OVERHANG_M = 0.04
 _ON_THE_TOP = 0.75  # share of a thing that lies over the top
 _RIM_M = 0.09
+_APPLIANCE_M = 0.35  # a taller thing on the rim, in the same colour, is more of a bookshelf
 _PARTLY = 0.3
 _SEAT_M = 0.7  # a shorter top may be a chair's seat
 _HEADBOARD_M = 0.8  # a longer thing may be a headboard or a sofa's back
@@ -75,4 +77,7 @@ def _stands_on(thing: Lump, top: Lump, outline: UprightBox, level_m: float) -> b
     at_rim = float(np.mean(outline.outside(thing.points)[:, :2].max(axis=1) > -_RIM_M))
     spans = thing.length_m > _WHOLE_SIDE * min(outline.size[:2])
     is_seat_or_bed = top.length_m < _SEAT_M or thing.length_m > _HEADBOARD_M
-    return not ((spans and is_seat_or_bed and at_rim > _PARTLY) or (alike and at_rim > _ON_THE_TOP))
+    is_panel = thing.width_m < SLIM_M or height_m > _APPLIANCE_M
+    if spans and is_seat_or_bed and at_rim > _PARTLY:
+        return False
+    return not (alike and at_rim > _ON_THE_TOP and (is_seat_or_bed or is_panel))

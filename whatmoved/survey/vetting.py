@@ -9,7 +9,8 @@ import numpy as np
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.scene import Scene, Surface
 from whatmoved.survey.lumps import GROUND_M, SLIM_M, Lump
-from whatmoved.survey.pool import Share, upright
+from whatmoved.survey.plan import upright
+from whatmoved.survey.pool import Share
 from whatmoved.survey.walls import Wall
 
 _COVERED = 0.2  # share of an object that a visit must show, to vouch for it
@@ -23,15 +24,21 @@ _LONGEST_M = 4.0  # anything longer or taller is part of the building
 _TALLEST_M = 2.5
 _SKIN_M = 0.11  # what stands out less from a wall is the wall again, displaced by drift
 _LONGEST_SHEET_M = 0.8  # a longer thing with no depth is a piece of wall
+_LONGEST_SCREEN_M = 1.5  # and so is a longer one that shows no top ...
+_EYE_M = 1.2  # ... though it is low enough to be looked down on
+_LEVEL = 0.9
 _CEILING_SKIN_M = 0.2
 _MOSTLY = 0.85
-_BESIDE_M = 0.12
+_BESIDE_M = 0.12  # around a listed object's box
+_ADJOINING = 0.2  # share of a lump that lies there, when the two are one object cut in two ...
+_BELONGING = 0.4  # ... and when the lump is a fragment
 
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
     walls: list[Wall]
     listed: list[UprightBox]  # every place of the objects that the scene lists
+    unseen: list[UprightBox]  # of those, the ones that only one visit covers
     has_floor: bool
     has_labels: bool
     ceiling_m: float  # infinite when none was scanned
@@ -41,7 +48,9 @@ class Surroundings:
         boxes = dict.fromkeys(box for each in scene.objects for box in (each.before, each.after) if box)
         ceiling = scene.after.points[scene.after.surface == Surface.CEILING, 2]
         ceiling_m = float(np.median(ceiling)) if len(ceiling) else math.inf
-        return cls(walls, [upright(box) for box in boxes], scene.has_floor, scene.has_labels, ceiling_m)
+        unseen = (each.before or each.after for each in scene.objects if each.kind == "unseen")
+        listed, uncovered = ([upright(box) for box in some if box] for some in (boxes, unseen))
+        return cls(walls, listed, uncovered, scene.has_floor, scene.has_labels, ceiling_m)
 
 
 def shown_by(lump: Lump) -> list[Share]:
@@ -80,14 +89,23 @@ def is_skin(lump: Lump, around: Surroundings) -> bool:
 def _is_building(lump: Lump) -> bool:
     if lump.length_m > _LONGEST_M or lump.box.size[2] > _TALLEST_M:
         return True
-    return lump.support_m is None and lump.width_m < SLIM_M and lump.length_m > _LONGEST_SHEET_M
+    if lump.support_m is not None:
+        return False
+    is_topless = np.mean(np.abs(lump.pool.normals[lump.rows, 2]) > _LEVEL) < 1 - _MOSTLY
+    if is_topless and lump.box.top < _EYE_M and lump.length_m > _LONGEST_SCREEN_M:
+        return True
+    return lump.width_m < SLIM_M and lump.length_m > _LONGEST_SHEET_M
 
 
 def _is_leftover(lump: Lump, around: Surroundings, in_doubt: bool) -> bool:
     """What lies by a listed object is more of that object, unless it is whole and both visits show it."""
-    if not in_doubt and (
-        lump.support_m is not None or (lump.box.bottom < GROUND_M and lump.width_m > SLIM_M)
-    ):
+    if lump.support_m is not None and not in_doubt:
+        return False
+    # Where one scan ends across a piece of furniture, the part beyond is listed already.
+    larger = (box for box in around.unseen if math.prod(box.size) > math.prod(lump.box.size))
+    if any(box.holds(lump.probes, _BESIDE_M).mean() > _ADJOINING for box in larger):
+        return True
+    if not in_doubt and lump.box.bottom < GROUND_M and lump.width_m > SLIM_M:
         return False
     margin_z_m = math.inf if in_doubt else _BESIDE_M
-    return any(box.holds(lump.points, _BESIDE_M, margin_z_m).mean() > 0.4 for box in around.listed)
+    return any(box.holds(lump.probes, _BESIDE_M, margin_z_m).mean() > _BELONGING for box in around.listed)

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from whatmoved.arrays import Floats, Mask
+from whatmoved.arrays import Floats
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.voxels import spread, voxelize
+from whatmoved.survey.plan import flattened
 
 _CELL_M = 0.05
 _LEAST_COLUMN = 8  # points over one cell; with fewer it is the edge of a floor or a shelf
@@ -48,25 +49,42 @@ class Wall:
         return self.part(0, self.length_m, self.bottom_m, self.top_m)
 
 
-def find_walls(points: Floats, room: Floats, has_floor: bool) -> list[Wall]:
-    """The walls, longest first, from (N, 3) points on them and (M, 3) points that show the room's side."""
-    columns = voxelize(points * np.array([1, 1, 0], np.float32), _CELL_M)
-    counts = np.bincount(columns.of_point)
-    cells = np.flatnonzero(counts >= _LEAST_COLUMN)
-    cells = cells[spread(len(cells), _MOST_CELLS)]
-    plan, weights = columns.mean(points)[cells, :2].astype(float), counts[cells].astype(float)
+def find_walls(points: Floats, doubtful: Floats, room: Floats, has_floor: bool) -> list[Wall]:
+    """The walls, longest first.
+
+    Args:
+        points: (N, 3) on walls.
+        doubtful: (D, 3) on tall surfaces that may be furniture. They carry a wall on, but start none.
+        room: (M, 3) within the room, which show the side that each wall faces.
+    """
+    (plan, weights), (more, _) = _columns(points), _columns(doubtful)
+    points = np.vstack([points[::4], doubtful[::4]])
     walls: list[Wall] = []
     left = np.ones(len(plan), bool)
     for _ in range(_MOST_TRIES):
         if np.count_nonzero(left) * _CELL_M < _SHORTEST_M:
             break
         center, along = _strongest_line(plan[left], weights[left])
-        on_line = np.abs((plan - center) @ (-along[1], along[0])) < _BAND_M
-        for first, last in _runs((plan[on_line] - center) @ along, left[on_line]):
+        across = np.array([-along[1], along[0]])
+        on_line = np.abs((plan - center) @ across) < _BAND_M
+        further = more[np.abs((more - center) @ across) < _CELL_M]
+        own, corners, extra = (
+            (cells - center) @ along for cells in (plan[on_line & left], plan[on_line & ~left], further)
+        )
+        for first, last in _runs(own, extra, corners):
             wall = _stood_up(Wall(center + first * along, along, last - first, 0, 0), points, room, has_floor)
             walls += [wall] if wall.top_m - wall.bottom_m >= _LOWEST_M else []
         left &= ~on_line
     return sorted(walls, key=lambda wall: -wall.length_m)
+
+
+def _columns(points: Floats) -> tuple[Floats, Floats]:
+    """(C, 2) the cells of the plan that have an upright surface over them, and (C,) the points in each."""
+    columns = voxelize(flattened(points), _CELL_M)
+    counts = np.bincount(columns.of_point)
+    cells = np.flatnonzero(counts >= _LEAST_COLUMN)
+    cells = cells[spread(len(cells), _MOST_CELLS)]
+    return columns.mean(points)[cells, :2].astype(float), counts[cells].astype(float)
 
 
 def _strongest_line(plan: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -85,21 +103,25 @@ def _strongest_line(plan: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return center, along
 
 
-def _runs(places: Floats, unclaimed: Mask) -> list[tuple[float, float]]:
-    """The stretches of a line that hold a wall. Claimed cells only carry it on into its corners."""
-    own = np.sort(places[unclaimed])
-    runs = []
-    for run in np.split(own, np.flatnonzero(np.diff(own) > _WIDEST_GAP_M) + 1):
-        filled_m = len(np.unique((run / _BAND_M).astype(int))) * _BAND_M
-        if filled_m >= _SHORTEST_M and filled_m >= _LEAST_FILL * np.ptp(run):
-            reach = places[(places > run[0] - 2 * _BAND_M) & (places < run[-1] + 2 * _BAND_M)]
-            runs.append((float(reach.min()), float(reach.max())))
+def _runs(own: Floats, doubtful: Floats, corners: Floats) -> list[tuple[float, float]]:
+    """The stretches of a line that hold a wall, from places along it. `corners` belong to other walls."""
+    places, runs = np.sort(np.append(own, doubtful)), []
+    for run in np.split(places, np.flatnonzero(np.diff(places) > _WIDEST_GAP_M) + 1):
+        if _filled_m(np.intersect1d(run, own)) >= _SHORTEST_M and _filled_m(run) >= _LEAST_FILL * np.ptp(run):
+            ends = np.append(
+                run, corners[(corners > run[0] - 2 * _BAND_M) & (corners < run[-1] + 2 * _BAND_M)]
+            )
+            runs.append((float(ends.min()), float(ends.max())))
     return runs
+
+
+def _filled_m(places: Floats) -> float:
+    return len(np.unique(np.floor(places / _BAND_M))) * _BAND_M
 
 
 def _stood_up(line: Wall, points: Floats, room: Floats, has_floor: bool) -> Wall:
     """The wall with its heights, and turned so that the room lies to its left."""
-    along, ahead, heights = line.local(points[::4]).T
+    along, ahead, heights = line.local(points).T
     heights = heights[(np.abs(ahead) < _BAND_M) & (along > 0) & (along < line.length_m)]
     bottom, top = np.percentile(heights, [0.5, 99.5]).tolist() if len(heights) else (0.0, 0.0)
     along, ahead, _ = line.local(room).T
