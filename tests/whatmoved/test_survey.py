@@ -97,8 +97,9 @@ def test_colors_shapes_and_fronts(inventory, things, moved_chair):
 
 @pytest.fixture(scope="module")
 def cluttered(things):
-    corner_sofa = Thing(
-        "corner", ((0, 0, 0, 1.7, 0.6, 0.4), (0.55, 0.7, 0, 0.6, 0.8, 0.4)), (3.9, 2.6, 0), (90, 40, 120)
+    tops = ((0, 0, 0.7, 1.7, 0.6, 0.03), (0.55, 0.7, 0.7, 0.6, 0.8, 0.03))
+    legs = tuple(
+        (x, y, 0, 0.05, 0.05, 0.7) for x, y in ((-0.8, -0.25), (-0.8, 0.25), (0.8, -0.25), (0.8, 1.05))
     )
     return things | {
         "kettle": block("kettle", (0.2, 0.2, 0.25), (4.0, 1.1, 0.75), (30, 30, 30)),
@@ -107,7 +108,7 @@ def cluttered(things):
         "tucked": chair((4.5, 1.6, 0), things["table"].color),
         "lamp": block("lamp", (0.4, 0.4, 0.25), (4.3, 1.1, 1.7), (230, 220, 90)),
         "shelf": block("shelf", (0.25, 0.9, 0.05), (0.125, 2.9, 1.6), (120, 80, 50)),
-        "corner": corner_sofa,
+        "desk": Thing("desk", tops + legs, (3.9, 2.6, 0), (90, 40, 120)),
     }
 
 
@@ -128,7 +129,7 @@ def test_what_hangs_at_head_height_counts(single, cluttered):
 
 
 def test_round_and_l_shaped_outlines(single, cluttered):
-    assert item_at(single, cluttered["corner"]).shape == "L-shaped"
+    assert item_at(single, cluttered["desk"]).shape == "L-shaped"
     assert [item.colors for item in single.items if item.shape == "round"] == [("yellow",)]
 
 
