@@ -1,4 +1,4 @@
-"""Naming unlabelled objects by showing SigLIP pictures of their points. Start reading at `namer.py`."""
+"""Naming unlabelled objects by showing SigLIP pictures of their points. Start reading at `recognizer.py`."""
 
 import os
 from importlib.util import find_spec
@@ -11,7 +11,7 @@ _EXTRA = ("torch", "transformers", "sentencepiece")
 
 
 def default_namer(cache: Path | None = None) -> Namer | None:
-    """The namer that WHATMOVED_NAMING_MODEL chooses; None when that is `none` or the `models` extra is absent.
+    """The namer that WHATMOVED_NAMING_MODEL chooses; None for `none`, or without the `models` extra.
 
     Nothing is loaded until an object needs a name. With `cache`, guesses are kept in that folder.
     """

@@ -32,24 +32,32 @@ def _method() -> bytes:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 
-class GuessCache:
-    def __init__(self, folder: Path, model: str) -> None:
-        self._folder, self._model = folder, model
+def _saved_at(model: str) -> int | None:
+    """When the weights in a model's folder last changed; None for a model that goes by name."""
+    try:
+        return (Path(model).expanduser() / "model.safetensors").stat().st_mtime_ns
+    except (OSError, RuntimeError):  # the latter for the home of an unknown user
+        return None
 
-    def get(self, specimen: Specimen) -> Guess | None:
+
+class GuessFile:
+    """Where one model's guess about one specimen is kept."""
+
+    def __init__(self, folder: Path, model: str, specimen: Specimen) -> None:
+        visit, rows = specimen.visit, specimen.rows
+        digest = hashlib.sha256(_method())
+        digest.update(repr((model, _saved_at(model), specimen.box, specimen.has_floor)).encode())
+        # All of the visit's points count, because an object's neighbours decide where it is seen from.
+        for values in (visit.points, rows, () if visit.colors is None else visit.colors[rows]):
+            digest.update(np.ascontiguousarray(values).data)
+        self._path = folder / f"{digest.hexdigest()[:32]}.json"
+
+    def read(self) -> Guess | None:
         try:
-            guess = _GUESS.validate_json(self._path(specimen).read_bytes())
+            guess = _GUESS.validate_json(self._path.read_bytes())
         except (OSError, ValueError):
             return None
         return guess if {guess.label, *guess.might_be} <= {None, *NAMES} else None
 
-    def put(self, specimen: Specimen, guess: Guess) -> None:
-        write_whole(self._path(specimen), _GUESS.dump_json(guess))
-
-    def _path(self, specimen: Specimen) -> Path:
-        digest = hashlib.sha256(_method())
-        digest.update(repr((self._model, specimen.box.model_dump(), specimen.has_floor)).encode())
-        for values in (specimen.visit.points, specimen.visit.colors):
-            if values is not None:
-                digest.update(np.ascontiguousarray(values[specimen.rows]).tobytes())
-        return self._folder / f"{digest.hexdigest()[:32]}.json"
+    def write(self, guess: Guess) -> None:
+        write_whole(self._path, _GUESS.dump_json(guess))

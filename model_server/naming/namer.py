@@ -1,28 +1,28 @@
-"""Naming an object: draw it, score the picture against the vocabulary, weigh its size, and decide."""
+"""The Namer: it answers from the cache where it can, and loads the model for the first object that is new."""
 
 import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from model_server.naming.cache import GuessCache
+from model_server.naming.cache import GuessFile
 from model_server.naming.vocabulary import NAMES
+from model_server.naming.weights import model_folder
 from whatmoved.errors import UnavailableError
 from whatmoved.survey.naming import Guess, Specimen
 
 if TYPE_CHECKING:
-    from model_server.naming.siglip import Siglip
+    from model_server.naming.recognizer import Recognizer
 
 _FEWEST_POINTS = 30  # with fewer, a picture is a blob whatever the object
 
 
 class SiglipNamer:
-    """`model` is a Hugging Face name or a folder. It is loaded when first needed."""
+    """`model` is a Hugging Face name or a folder. Any number of threads may share one."""
 
     def __init__(self, model: str, cache: Path | None = None) -> None:
-        self._source = model
-        self._cache = None if cache is None else GuessCache(cache, model)
-        self._model: Siglip | None = None
+        self._model, self._cache = model, cache
+        self._recognizer: Recognizer | None = None
         self._loading = threading.Lock()
 
     @property
@@ -30,41 +30,35 @@ class SiglipNamer:
         return NAMES
 
     def name(self, specimens: Sequence[Specimen]) -> list[Guess]:
-        return [self._recall(specimen) for specimen in specimens]
+        return [self._guess(specimen) for specimen in specimens]
 
-    def _recall(self, specimen: Specimen) -> Guess:
+    def _guess(self, specimen: Specimen) -> Guess:
+        if len(specimen.rows) < _FEWEST_POINTS:
+            return Guess(None)
         if self._cache is None:
-            return self._look(specimen)
-        guess = self._cache.get(specimen)
-        if guess is None:
-            guess = self._look(specimen)
-            self._cache.put(specimen, guess)
+            return self._loaded().guess(specimen)
+        kept = GuessFile(self._cache, self._model, specimen)
+        if (guess := kept.read()) is None:
+            guess = self._loaded().guess(specimen)
+            kept.write(guess)
         return guess
 
-    def _look(self, specimen: Specimen) -> Guess:
-        from model_server.naming.render import Surfels, render
-        from model_server.naming.verdict import decide, log_prior
-        from model_server.naming.viewpoints import viewpoints
-
-        visit, rows = specimen.visit, specimen.rows
-        if len(rows) < _FEWEST_POINTS:
-            return Guess(None)
-        model = self._load()
-        surfels = Surfels.of(visit.points[rows], None if visit.colors is None else visit.colors[rows])
-        return decide(
-            log_prior(specimen) + model.scores(render(surfels, viewpoints(specimen)[0], model.size))
-        )
-
-    def _load(self) -> "Siglip":
+    def _loaded(self) -> "Recognizer":
         with self._loading:
-            if self._model is None:
-                try:
-                    from model_server.naming.siglip import Siglip
+            if self._recognizer is None:
+                self._recognizer = self._load()
+            return self._recognizer
 
-                    self._model = Siglip(self._source)
-                except Exception as error:
-                    raise UnavailableError(
-                        f"The naming model {self._source} cannot be loaded: {error} "
-                        "Set WHATMOVED_NAMING_MODEL to a folder that holds it, or to `none`."
-                    ) from error
-            return self._model
+    def _load(self) -> "Recognizer":
+        try:
+            folder = model_folder(self._model)  # first, since torch takes seconds to import
+            from model_server.naming.recognizer import Recognizer
+
+            return Recognizer(folder, self._cache)
+        except Exception as error:  # torch, safetensors and the hub's client each have a tree of their own
+            cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+            raise UnavailableError(
+                f"Objects are not named, because the model {self._model} cannot be loaded: {cause}. "
+                "Connect to the internet so that it can be downloaded, or set WHATMOVED_NAMING_MODEL to a "
+                "folder that holds a SigLIP model, or to `none`."
+            ) from error

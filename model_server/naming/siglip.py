@@ -1,27 +1,48 @@
-"""The model. This is the only file that imports torch."""
+"""The model, which puts pictures and phrases in one space. This is the only file that imports torch."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
 import transformers
 
-from model_server.naming.vocabulary import KINDS
 from whatmoved.arrays import Bytes, Floats
+
+_BATCH = 16  # phrases at a time, to bound memory
 
 
 class Siglip:
-    def __init__(self, folder: str) -> None:
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        self._model = transformers.SiglipModel.from_pretrained(folder)
-        self.size = 224
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-        prompts = [f"a 3d model of a {kind.phrases[0]}." for kind in KINDS]
-        ids = tokenizer(prompts, padding="max_length", max_length=64, return_tensors="pt").input_ids
-        with torch.inference_mode():
-            self._texts = torch.nn.functional.normalize(self._model.text_model(ids).pooler_output)
+    """Weights are mapped from the file, so the text half costs nothing until it is used."""
+
+    def __init__(self, folder: Path) -> None:
+        if json.loads((folder / "config.json").read_bytes()).get("model_type") != "siglip":
+            raise ValueError("it is not a SigLIP model")
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self._folder = folder
+        self._model, loading = transformers.SiglipModel.from_pretrained(
+            folder, local_files_only=True, dtype=torch.float32, output_loading_info=True
+        )
+        if loading["missing_keys"]:  # they would be filled with noise, and the names with them
+            raise ValueError("some of its weights are missing")
+        self.side: int = self._model.config.vision_config.image_size  # of the pictures it was trained on
+        self.scale: float = self._model.logit_scale.exp().item()  # from a cosine to log odds
+        self.fingerprint: bytes = self._model.text_model.head.bias.detach().numpy().tobytes()
 
     @torch.inference_mode()
-    def scores(self, image: Bytes) -> Floats:
-        pixels = torch.tensor(image).permute(2, 0, 1)[None] / 127.5 - 1
-        seen = torch.nn.functional.normalize(self._model.vision_model(pixels).pooler_output)[0]
-        return np.asarray((self._texts @ seen * self._model.logit_scale.exp()).numpy())
+    def embed_picture(self, picture: Bytes) -> Floats:
+        """(D,) a unit vector for a (side, side, 3) picture of any side."""
+        pixels = torch.tensor(picture).permute(2, 0, 1)[None] / 127.5 - 1
+        pooled = self._model.vision_model(pixels, interpolate_pos_encoding=True).pooler_output
+        return np.asarray(torch.nn.functional.normalize(pooled)[0].numpy())
+
+    @torch.inference_mode()
+    def embed_phrases(self, phrases: Sequence[str]) -> Floats:
+        """(N, D) unit vectors."""
+        tokenizer = transformers.AutoTokenizer.from_pretrained(self._folder, local_files_only=True)
+        length = self._model.config.text_config.max_position_embeddings  # it was trained on padded text
+        ids = tokenizer(list(phrases), padding="max_length", max_length=length, return_tensors="pt").input_ids
+        pooled = torch.cat([self._model.text_model(batch).pooler_output for batch in ids.split(_BATCH)])
+        return np.asarray(torch.nn.functional.normalize(pooled).numpy())

@@ -1,40 +1,70 @@
-"""From the model's scores and an object's size to a name, a more general name, or none."""
+"""From the model's scores and an object's size to a name, a more general name, or none.
+
+Scores are natural logarithms of odds, one for each of the K kinds.
+"""
+
+from collections.abc import Iterable
 
 import numpy as np
 from scipy.special import softmax
 
-from model_server.naming.vocabulary import KINDS
+from model_server.naming.vocabulary import KINDS, SHAPELESS, UNCOMMON, Kind
 from whatmoved.arrays import Floats
 from whatmoved.survey.naming import Guess, Specimen
 
-_SURE = 0.8
-_POSSIBLE = 0.05
-_SLACK_M = 0.03
-_SLACK_SHARE = 0.1
+# Shares of the belief in all kinds.
+_SURE = 0.7  # gives a name; on the simulator's tuning seeds, about 19 in 20 of those are right
+_SETTLED = 0.85  # another view would seldom change the name
+_HOPELESS = 0.3  # another view would seldom find one
+_POSSIBLE = 0.04  # among the kinds with a name: listed in `might_be`
 
-_RANGES = np.array([[kind.length, kind.width, kind.height, kind.underside] for kind in KINDS])  # (K, 4, 2)
+_MOST_POSSIBLE = 6  # a longer list tells nothing
+_SLACK_M, _SLACK_SHARE = 0.03, 0.1  # a box's usual error: a point's spacing, and what a scan misses
+_UNCOMMON_ODDS = -1.5
+_SHAPELESS_ODDS = -3.0
+_DISTRACTOR_ODDS = -1.0  # they fit any size, so they start behind a kind that fits this one
+
+_RANGES_M = np.array([[kind.length, kind.width, kind.height, kind.underside] for kind in KINDS])  # (K, 4, 2)
+_HAS_NAME = np.array([kind.name is not None for kind in KINDS])
 
 
-def log_prior(specimen: Specimen) -> Floats:
-    """(K,) zero for each kind whose size and place fit, and less the further they are off."""
+def _odds(kind: Kind) -> float:
+    if kind.name is None:
+        return _DISTRACTOR_ODDS
+    return _UNCOMMON_ODDS * (kind.name in UNCOMMON) + _SHAPELESS_ODDS * (kind.name in SHAPELESS)
+
+
+_ODDS = np.array([_odds(kind) for kind in KINDS])
+
+
+def prior_scores(specimen: Specimen) -> Floats:
+    """(K,) before any look: lower for a kind the further the object is from its usual size and place."""
     x, y, height = specimen.box.size
-    measured = np.array([max(x, y), min(x, y), height, specimen.box.center[2] - height / 2])
-    nearest = np.clip(measured, _RANGES[..., 0], _RANGES[..., 1])
-    off = (measured - nearest) / (_SLACK_M + _SLACK_SHARE * nearest)
-    return np.asarray(-0.5 * np.sum(off[:, : 4 if specimen.has_floor else 3] ** 2, axis=1))
+    measured = np.array([max(x, y), min(x, y), height, max(specimen.box.center[2] - height / 2, 0)])
+    usual = np.clip(measured, _RANGES_M[..., 0], _RANGES_M[..., 1])
+    errors = (measured - usual) / (_SLACK_M + _SLACK_SHARE * usual)
+    known = errors if specimen.has_floor else errors[:, :3]
+    return np.asarray(_ODDS - np.sum(known**2, axis=1) / 2)
+
+
+def is_worth_another_look(scores: Floats) -> bool:
+    return _HOPELESS < max(_shares(scores, (kind.name for kind in KINDS)).values()) < _SETTLED
 
 
 def decide(scores: Floats) -> Guess:
-    """`scores` is (K,) log odds."""
-    exact: dict[str, float] = {}
-    general: dict[str, float] = {}
-    for kind, share in zip(KINDS, softmax(scores), strict=True):
-        for shares, name in ((exact, kind.name), (general, kind.general)):
-            if name:
-                shares[name] = shares.get(name, 0) + float(share)
-    for shares in (exact, general):
-        best = max(shares, key=shares.__getitem__)
-        if shares[best] >= _SURE:
-            return Guess(best)
-    ranked = sorted(exact, key=exact.__getitem__, reverse=True)
-    return Guess(None, tuple(name for name in ranked if exact[name] >= _POSSIBLE))
+    names = [kind.name for kind in KINDS]
+    for choices in (names, [kind.general for kind in KINDS]):
+        name, share = next(iter(_shares(scores, choices).items()))
+        if share >= _SURE:
+            return Guess(name)
+    shares = _shares(np.where(_HAS_NAME, scores, -np.inf), names)
+    return Guess(None, tuple(name for name in shares if shares[name] >= _POSSIBLE)[:_MOST_POSSIBLE])
+
+
+def _shares(scores: Floats, names: Iterable[str | None]) -> dict[str, float]:
+    """The belief in each name, over all the kinds that bear it, the greatest first."""
+    shares: dict[str, float] = {}
+    for name, share in zip(names, softmax(scores), strict=True):
+        if name is not None:
+            shares[name] = shares.get(name, 0) + float(share)
+    return dict(sorted(shares.items(), key=lambda pair: -pair[1]))

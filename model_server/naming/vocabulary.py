@@ -39,7 +39,7 @@ KINDS = (
     Kind("office chair", (0.5, 0.8), (0.45, 0.75), (0.8, 1.35), FLOOR, "chair", ("swivel office chair",)),
     Kind("armchair", (0.65, 1.2), (0.6, 1.05), (0.65, 1.15), FLOOR, "chair"),
     Kind("stool", (0.28, 0.6), (0.28, 0.55), (0.35, 0.9), FLOOR, None, ("stool", "bar stool")),
-    Kind("bench", (0.8, 2.0), (0.28, 0.6), (0.38, 0.95), FLOOR),
+    Kind("bench", (0.8, 2.0), (0.28, 0.5), (0.38, 0.95), FLOOR, None, ("bench", "wooden bench seat")),
     Kind("ottoman", (0.4, 1.1), (0.35, 0.9), (0.3, 0.5), FLOOR, None, ("ottoman footstool", "pouf")),
     Kind("beanbag", (0.6, 1.3), (0.6, 1.1), (0.4, 0.9), FLOOR, None, ("bean bag chair",)),
     Kind("bed", (1.8, 2.4), (0.8, 2.1), (0.35, 1.4), FLOOR, "bed"),
@@ -49,19 +49,21 @@ KINDS = (
     # Tables
     Kind("table", (0.7, 2.6), (0.6, 1.3), (0.62, 0.95), FLOOR, "table", ("dining table", "round table")),
     Kind("desk", (0.9, 2.2), (0.5, 1.0), (0.68, 0.85), FLOOR, "table", ("desk with drawers", "office desk")),
-    Kind("coffee table", (0.7, 1.5), (0.45, 1.0), (0.3, 0.55), FLOOR, "table"),
-    Kind("side table", (0.35, 1.2), (0.3, 0.6), (0.45, 0.82), FLOOR, "table"),
+    Kind("coffee table", (0.7, 1.5), (0.5, 1.0), (0.3, 0.55), FLOOR, "table"),
+    Kind("side table", (0.35, 0.7), (0.3, 0.6), (0.45, 0.75), FLOOR, "table"),
+    Kind("side table", (0.7, 1.6), (0.25, 0.48), (0.68, 0.9), FLOOR, "table", ("console table",)),
     Kind("nightstand", (0.35, 0.65), (0.3, 0.52), (0.4, 0.72), FLOOR, "table"),
     Kind("ironing board", (1.0, 1.5), (0.3, 0.5), (0.7, 1.0), FLOOR),
     # Storage
-    Kind("cabinet", (0.4, 2.2), (0.3, 0.7), (0.5, 1.4), FLOOR, "cabinet", ("cabinet", "sideboard")),
+    Kind("cabinet", (0.4, 2.2), (0.3, 0.7), (0.5, 1.4), FLOOR, "cabinet", ("cabinet", "sideboard cupboard")),
     Kind("cabinet", (0.4, 2.4), (0.25, 0.5), (0.35, 1.0), (1.2, 1.9), "cabinet", ("kitchen wall cabinet",)),
     Kind("wardrobe", (0.7, 2.6), (0.45, 0.75), (1.6, 2.5), FLOOR, "cabinet"),
     Kind("dresser", (0.6, 1.7), (0.38, 0.58), (0.7, 1.35), FLOOR, "cabinet", ("chest of drawers",)),
     Kind("filing cabinet", (0.45, 0.75), (0.35, 0.55), (0.55, 1.4), FLOOR, "cabinet"),
     Kind("tv stand", (0.9, 2.2), (0.3, 0.55), (0.35, 0.7), FLOOR, "cabinet"),
     Kind("kitchen counter", (1.2, 4.5), (0.55, 2.5), (0.82, 1.05), FLOOR, "cabinet"),
-    Kind("bookshelf", (0.4, 2.5), (0.2, 0.55), (0.7, 2.4), FLOOR, "shelf", ("bookshelf", "empty shelving unit")),
+    Kind("bookshelf", (0.4, 2.5), (0.2, 0.55), (0.7, 2.4), FLOOR, "shelf",
+         ("bookshelf", "empty shelving unit")),
     Kind("shelf", (0.4, 2.0), (0.12, 0.4), (0.02, 0.5), WALL, "shelf", ("wall shelf",)),
     Kind("coat rack", (0.3, 0.7), (0.3, 0.7), (1.4, 2.0), FLOOR, None, ("coat rack stand",)),
     Kind("clothes rack", (0.7, 1.8), (0.4, 0.7), (0.9, 1.8), FLOOR, None, ("clothes drying rack",)),
@@ -106,11 +108,12 @@ KINDS = (
     Kind("ceiling lamp", (0.15, 1.2), (0.15, 0.8), (0.08, 1.0), OVERHEAD, "lamp", ("pendant ceiling lamp",)),
     Kind("ceiling fan", (0.8, 1.5), (0.8, 1.5), (0.2, 0.55), OVERHEAD),
     # Containers and what people carry
-    Kind("trash can", (0.2, 0.6), (0.18, 0.55), (0.25, 1.0), FLOOR),
-    Kind("box", (0.15, 0.85), (0.12, 0.65), (0.1, 0.7), ANYWHERE, None, ("cardboard box", "open cardboard box")),
+    Kind("trash can", (0.2, 0.6), (0.18, 0.55), (0.25, 1.0), FLOOR, None, ("trash can", "waste bin")),
+    Kind("box", (0.15, 0.85), (0.12, 0.65), (0.1, 0.7), ANYWHERE, None,
+         ("cardboard box", "open cardboard box")),
     Kind("basket", (0.25, 0.7), (0.2, 0.5), (0.15, 0.7), LOW, None, ("laundry basket",)),
     Kind("bucket", (0.24, 0.38), (0.22, 0.36), (0.22, 0.38), FLOOR),
-    Kind("suitcase", (0.33, 0.85), (0.18, 0.55), (0.2, 1.1), FLOOR),
+    Kind("suitcase", (0.33, 0.85), (0.18, 0.55), (0.2, 1.1), FLOOR, None, ("suitcase", "trolley luggage")),
     Kind("backpack", (0.28, 0.55), (0.15, 0.38), (0.18, 0.58), LOW, "bag"),
     Kind("bag", (0.25, 0.7), (0.1, 0.4), (0.18, 0.5), LOW, "bag", ("handbag", "shopping bag")),
     Kind("shoe", (0.22, 0.36), (0.08, 0.3), (0.06, 0.35), FLOOR, None, ("pair of shoes",)),
@@ -119,7 +122,8 @@ KINDS = (
     Kind("plant", (0.1, 1.2), (0.1, 1.1), (0.15, 2.2), ANYWHERE, None, ("potted plant",)),
     Kind("vase", (0.08, 0.32), (0.08, 0.32), (0.15, 0.6), RAISED),
     Kind("book", (0.15, 0.8), (0.1, 0.3), (0.03, 0.35), RAISED, None, ("row of books", "stack of books")),
-    Kind("pillow", (0.35, 0.8), (0.12, 0.6), (0.1, 0.55), LOW, None, ("cushion pillow",)),
+    Kind("pillow", (0.35, 0.9), (0.3, 0.6), (0.08, 0.25), LOW, None, ("pillow",)),
+    Kind("pillow", (0.35, 0.65), (0.12, 0.35), (0.3, 0.6), (0.3, 0.65), None, ("cushion",)),
     Kind("blanket", (0.4, 2.0), (0.3, 1.5), (0.05, 0.4), LOW, None, ("folded blanket",)),
     Kind("rug", (0.7, 3.5), (0.45, 2.5), (0.0, 0.05), FLOOR),
     Kind("curtain", (0.4, 4.0), (0.06, 0.3), (1.2, 2.8), LOW),
@@ -141,8 +145,18 @@ KINDS = (
     # Distractors
     Kind(None, (0.0, 9.0), (0.0, 9.0), (0.0, 4.0), (0.0, 4.0), None,
          ("shapeless fragment", "pile of clutter", "broken piece of a wall", "flat panel", "plain block")),
-    Kind(None, (0.3, 1.0), (0.2, 0.9), (0.9, 2.0), FLOOR, None, ("person", "pillar")),
+    Kind(None, (0.35, 0.8), (0.2, 0.6), (1.1, 2.0), FLOOR, None, ("standing person",)),
+    Kind(None, (0.1, 0.8), (0.05, 0.8), (2.0, 4.0), FLOOR, None, ("pillar",)),
 )
 # fmt: on
+
+# Few rooms have these, so naming one takes more evidence.
+UNCOMMON = frozenset({
+    "beanbag", "bunk bed", "crib", "wheelchair", "ironing board", "clothes rack", "filing cabinet", "blender",
+    "pitcher", "heater", "vacuum cleaner", "ceiling fan", "bucket", "umbrella", "whiteboard", "staircase",
+    "fireplace", "piano", "guitar", "bicycle", "stroller", "ladder", "teddy bear", "ball",
+})  # fmt: skip
+# These have no firm shape. A coarse scan rounds off every edge, and the model then sees them in anything.
+SHAPELESS = frozenset({"pillow", "blanket", "bag", "backpack", "beanbag", "teddy bear", "curtain", "fruit"})
 
 NAMES = tuple(dict.fromkeys(name for kind in KINDS for name in (kind.name, kind.general) if name))
