@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from whatmoved import wording
-from whatmoved.errors import UnavailableError
+from whatmoved.errors import InvalidRequestError, UnavailableError
 from whatmoved.floorplan.solids import Solid
 from whatmoved.frame import pose_of
 from whatmoved.report import Analysis
@@ -14,7 +14,7 @@ from whatmoved.schemas import Change, Comparison, Location, Options, Situation, 
 if TYPE_CHECKING:
     from whatmoved.survey.naming import Namer
 
-_NOT_NAMED = "The changes are described and not named."
+_NOT_NAMED = "Objects are described and not named."
 
 
 def needs_namer(comparison: Comparison, options: Options) -> bool:
@@ -34,10 +34,9 @@ def retell(analysis: Analysis, options: Options, namer: "Namer | None" = None) -
         try:
             comparison = _named(comparison, scene, namer)
         except UnavailableError as error:
-            warnings = [*comparison.warnings, f"{_NOT_NAMED} {error.message}"]
-            comparison, namer = comparison.model_copy(update={"warnings": warnings}), None
+            comparison, namer = _warned(comparison, error.message), None
     if isinstance(options.situation, SituationInWords):
-        comparison = _seen_from(_place(options.situation, comparison, scene, namer), comparison, scene)
+        comparison = _placed(options.situation, comparison, scene, namer)
     return _reworded(comparison, analysis.subjects)
 
 
@@ -45,6 +44,10 @@ def without_naming_failure(comparison: Comparison) -> Comparison:
     """For an inventory that is taken later, when the model may have come back."""
     warnings = [warning for warning in comparison.warnings if not warning.startswith(_NOT_NAMED)]
     return comparison.model_copy(update={"warnings": warnings})
+
+
+def _warned(comparison: Comparison, failure: str) -> Comparison:
+    return comparison.model_copy(update={"warnings": [*comparison.warnings, f"{_NOT_NAMED} {failure}"]})
 
 
 def _named(comparison: Comparison, scene: Scene, namer: "Namer") -> Comparison:
@@ -64,11 +67,20 @@ def _named(comparison: Comparison, scene: Scene, namer: "Namer") -> Comparison:
     return comparison.model_copy(update={"changes": changes})
 
 
-def _place(words: SituationInWords, comparison: Comparison, scene: Scene, namer: "Namer | None") -> Situation:
+def _placed(
+    words: SituationInWords, comparison: Comparison, scene: Scene, namer: "Namer | None"
+) -> Comparison:
     from whatmoved.answers import Guide
     from whatmoved.survey import take_inventory
 
-    return Guide(take_inventory(comparison, scene, namer)).place(words)
+    inventory = take_inventory(comparison, scene, namer)
+    for failure in inventory.warnings[len(comparison.warnings) :]:  # an inventory adds only those of naming
+        comparison = _warned(comparison, failure)
+    try:
+        return _seen_from(Guide(inventory).place(words), comparison, scene)
+    except InvalidRequestError as error:  # a lost model may be why the words fit nothing
+        failures = [warning for warning in comparison.warnings if warning.startswith(_NOT_NAMED)]
+        raise InvalidRequestError(" ".join([error.message, *failures]), code=error.code) from None
 
 
 def _seen_from(situation: Situation, comparison: Comparison, scene: Scene) -> Comparison:

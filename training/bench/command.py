@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from training.bench import accuracy, real, speed
+from training.bench import accuracy, answers, inventory, latency, naming, real, speed, understanding
 from training.bench.report import Report
 from whatmoved.errors import InvalidRequestError
 
@@ -70,6 +70,22 @@ def _parser() -> argparse.ArgumentParser:
     add = benchmark("real", "compare real scan pairs, and count the known objects that are found")
     add("--folder", type=Path, required=True, metavar="DIR", help="holds a folder for each pair")
 
+    benchmark("answers", "score answers about simulated labelled rooms against the truth", pairs=20)
+
+    add = benchmark("understanding", "count the published questions that are taken for the right kind")
+    add("--folder", type=Path, required=True, metavar="DIR", help="holds the three .jsonl files of questions")
+    add("--studied", action="store_true", help="score the half that the grammar was written against")
+
+    for name, purpose in (
+        ("inventory", "score the objects that are segmented in unlabelled rooms"),
+        ("naming", "score the names that the model gives to unlabelled objects"),
+    ):
+        add = benchmark(name, purpose, pairs=20)
+        add("--folder", type=Path, metavar="DIR", help="score the pairs saved here, and simulate none")
+
+    add = benchmark("latency", "time answers over HTTP", pairs=3)
+    add("--repeats", type=_at_least(1), default=10, metavar="N", help="of each question (%(default)s)")
+
     add = benchmark("speed", "time the server and the command, beside a baseline script", pairs=5)
     add("--repeats", type=_at_least(1), default=3, metavar="N", help="timings of each room (%(default)s)")
     add("--points", type=_at_least(1), default=200_000, metavar="N", help="in a scan (%(default)s)")
@@ -89,11 +105,21 @@ def _parser() -> argparse.ArgumentParser:
 def _run(flags: argparse.Namespace) -> Report:
     if flags.benchmark == "real":
         return real.on_real(flags.folder)
+    if flags.benchmark == "understanding":
+        return understanding.measure(flags.folder, flags.studied)
     seeds = range(flags.first_seed, flags.first_seed + flags.pairs)
-    if flags.benchmark == "speed":
-        return speed.measure(
-            seeds, flags.repeats, flags.points, flags.large_points, flags.baseline_voxel_cm / 100
-        )
+    match flags.benchmark:
+        case "answers":
+            return answers.measure(seeds)
+        case "inventory":
+            return inventory.measure(seeds=seeds, folder=flags.folder)
+        case "naming":
+            return naming.measure(flags.folder or seeds)
+        case "latency":
+            return latency.measure(seeds, flags.repeats)
+        case "speed":
+            voxel_m = flags.baseline_voxel_cm / 100
+            return speed.measure(seeds, flags.repeats, flags.points, flags.large_points, voxel_m)
     return accuracy.on_saved(flags.folder) if flags.folder else accuracy.on_simulated(flags.kinds, seeds)
 
 

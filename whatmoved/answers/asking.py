@@ -54,6 +54,9 @@ class Asking:
     def unknown(self, sentences: str | Sequence[str], things: Sequence[Thing] = ()) -> Interruption:
         return Interruption(self.reply("unknown", sentences, things))
 
+    def cannot_see(self, what: str, things: Sequence[Thing], more: str = "") -> Interruption:
+        return self.unknown([f"A scan shows only shapes and colours, so I cannot tell {what}.", more], things)
+
     def person(self, things: Sequence[Thing] = ()) -> Pose:
         if self.pose is None:
             example = next(

@@ -45,7 +45,7 @@ def _in_the_room(asking: Asking, phrase: Phrase) -> tuple[list[Thing], list[str]
     where = "".join(
         f" {echo_filter(each)}"
         for each in phrase.filters
-        if each.kind in ("side", "hour", "spot", "relation")
+        if each.kind in ("side", "hour", "spot", "relation", "range")
     )
     did = _DID[said.value if said else "changed"]
     if things:
@@ -62,10 +62,9 @@ def _in_the_room(asking: Asking, phrase: Phrase) -> tuple[list[Thing], list[str]
 
 
 def _of_named(asking: Asking, phrase: Phrase) -> tuple[list[Thing], list[str]]:
-    if phrase.plural:
-        named = reference.some(asking, phrase, lambda _: True)
-    else:
-        named = [reference.one(asking, phrase, lambda each: each.has_changed)]
+    named = reference.meant(
+        asking, phrase, reference.is_anything if phrase.plural else lambda each: each.has_changed
+    )
     upon = [
         each
         for each in asking.room.changed

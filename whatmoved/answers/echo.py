@@ -34,8 +34,8 @@ def echo_filter(said: Filter) -> str:
             words = f"at your {said.value} o'clock"
         case "spot":
             words = _SPOTS[said.value]
-        case "height":
-            words = said.value if said.value == "overhead" else f"at {said.value} height"
+        case "range" | "travel":
+            words = "that near" if said.value[0] == "<" else "that far"
         case "relation":
             anchors = " and ".join(f"the {echo(each, each.plural)}" for each in said.anchors) or "you"
             rank = f"{ORDINALS[said.rank - 1]} " * (said.rank > 1)

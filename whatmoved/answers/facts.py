@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from whatmoved.answers import reference
 from whatmoved.answers.asking import Asking
-from whatmoved.answers.echo import echo, echo_filter
-from whatmoved.answers.filters import has_status
+from whatmoved.answers.echo import echo
 from whatmoved.answers.room import Thing
 from whatmoved.answers.speech import listed, number, sentence
 from whatmoved.answers.stories import story
@@ -23,14 +22,17 @@ def existence(asking: Asking, query: Query) -> Answer:
         and not any(each.asserted for each in phrase.filters)
     ):
         try:
-            thing = reference.one(
-                asking, phrase, reference.was_present if query.past else reference.is_present
-            )
+            thing = reference.one(asking, phrase, reference.presence(query.past))
         except reference.NotFound:
             pass
         else:
             phrase = Phrase(id=thing.id)
     found, notes, is_certain = _search(asking, replace(query, subject=phrase))
+    if 0 < len(found) < phrase.count:
+        sentences = [f"I found only {number(len(found))}.", _there_is(asking, found, query), *notes]
+        if not is_certain:
+            raise asking.unknown(sentences, found)
+        return asking.reply("yes_no", ["No.", *sentences], found, False, past=query.past)
     if found:
         return asking.reply(
             "yes_no", ["Yes.", _there_is(asking, found, query), *notes], found, True, past=query.past
@@ -72,76 +74,6 @@ def referring(asking: Asking, query: Query) -> Answer:
     return asking.reply("text", [text, *notes], found, past=query.past)
 
 
-def claim(asking: Asking, query: Query) -> Answer:
-    """Whether the last thing that is said of the subject holds: "is the chair by the door red?"."""
-    said = [each for each in query.subject.filters if each.asserted][-1]
-    subject = query.subject.without(said)
-    if query.past and said.kind != "status":
-        asking.need_history()
-    prefer = (
-        reference.was_present
-        if query.past
-        else (lambda _: True)
-        if said.kind == "status"
-        else reference.is_present
-    )
-    things = (
-        reference.some(asking, subject, prefer)
-        if subject.plural
-        else [reference.one(asking, subject, prefer)]
-    )
-    first, name = things[0], asking.names.of(things[0])
-    if said.kind == "unchecked":
-        raise asking.unknown(
-            f"A scan shows only shapes and colours, so I cannot tell whether {name} is {said.value}.", things
-        )
-    if said.kind == "status":
-        asking.need_history()
-        if all(each.status == "unseen" for each in things):
-            raise asking.unknown(["I cannot tell.", story(asking, first)], things)
-        is_true = any(has_status(each, said.value) != said.negated for each in things)
-        # A thing that is gone was moved by someone, so a plain "no" would mislead.
-        if (
-            said.value == "moved"
-            and not is_true
-            and not said.negated
-            and first.status in ("removed", "added")
-        ):
-            raise asking.unknown(story(asking, first), things)
-        return asking.reply(
-            "yes_no",
-            ["Yes." if is_true else "No.", *(story(asking, each) for each in things)],
-            things,
-            is_true,
-        )
-    if (said.kind == "color" and not first.item.colors) or (said.kind == "shape" and not first.item.shape):
-        raise asking.unknown(
-            f"The scan does not show the {said.kind.replace('color', 'colour')} of {name}.", things
-        )
-    if first.status == "unseen" and first.at(query.past) is None:
-        raise asking.unknown(["I cannot tell.", story(asking, first)], things)
-    there = [each for each in things if each.at(query.past)]
-    rivals = (
-        reference.every(asking, Phrase(subject.nouns), query.past)
-        if said.value in ("nearest", "farthest")
-        else there
-    )
-    is_true = not set(there).isdisjoint(reference.fits(asking, rivals, Phrase(filters=(said,)), query.past))
-    if not there:
-        fact = story(asking, first)
-    elif said.kind in ("color", "shape"):
-        fact = sentence(
-            f"{name} is {listed(first.item.colors) if said.kind == 'color' else first.item.shape}"
-        )
-    else:
-        verb = asking.names.verb(first, query.past)
-        fact = sentence(f"{name} {verb} {echo_filter(replace(said, negated=said.negated == is_true))}")
-        fact += f" It {'was' if query.past else 'is'} {asking.place(first, query.past)}." * (
-            not asking.speech.is_short
-        )
-    return asking.reply("yes_no", ["Yes." if is_true else "No.", fact], things, is_true, past=query.past)
-
-
 def _search(asking: Asking, query: Query) -> tuple[list[Thing], list[str], bool]:
     """What fits, what else should be said, and whether that can be all there is."""
     phrase, past = query.subject, query.past
@@ -159,8 +91,7 @@ def _search(asking: Asking, query: Query) -> tuple[list[Thing], list[str], bool]
     except reference.NotFound as missing:
         return [], [missing.sentence], asking.room.inventory.has_labels
     if found and (unchecked := [each.value for each in phrase.filters if each.kind == "unchecked"]):
-        cannot = f"A scan shows only shapes and colours, so I cannot tell what is {listed(unchecked)}."
-        raise asking.unknown([_there_is(asking, found, query), cannot], found)
+        raise asking.cannot_see(f'whether "{listed(unchecked)}" fits', found, _there_is(asking, found, query))
     unseen = [
         each for each in elsewhen if each.status == "unseen" and each.at(past) is None and not phrase.status()
     ]

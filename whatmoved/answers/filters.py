@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from whatmoved.answers import relations
 from whatmoved.answers.asking import Asking
 from whatmoved.answers.graph import size_of
-from whatmoved.answers.names import height_of
+from whatmoved.answers.names import HEIGHTS_M, height_of
 from whatmoved.answers.room import Thing
 from whatmoved.floorplan.solids import Solid, side_of
 from whatmoved.language import Filter, Phrase
@@ -26,8 +26,8 @@ _BEARINGS_DEG = {
     "front right": -45,
 }  # fmt: skip
 _SIZES: dict[str, Callable[[Solid], float]] = {
-    "big": lambda solid: solid.extent,
-    "small": lambda solid: -solid.extent,
+    "big": lambda solid: solid.bulk,
+    "small": lambda solid: -solid.bulk,
     "tall": lambda solid: solid.height,
     "low": lambda solid: -solid.top,
     "high": lambda solid: solid.top,
@@ -52,7 +52,7 @@ class Sieve:
 
     def narrow(self, things: Sequence[Thing], filters: Sequence[Filter]) -> list[Thing]:
         kept = list(things)
-        for said in sorted(filters, key=_is_ranking):
+        for said in sorted(filters, key=is_ranking):
             if kept:
                 passed = self._passing(kept, said)
                 kept = [each for each in kept if each not in passed] if said.negated else passed
@@ -72,10 +72,12 @@ class Sieve:
             case "status":
                 self.asking.need_history()
                 return [each for each in things if has_status(each, said.value)]
+            case "travel":
+                return [each for each in things if _is_within(each.item.distance_m or 0, said.value)]
             case "size":
                 return self._sized(things, said.value)
             case "height":
-                return [each for each in things if height_of(each.latest) == said.value]
+                return [each for each in things if self._is_at_height(each.latest, said.value)]
             case "ordinal":
                 return self._counted_off(things, said.value)
         past = self.past or said.past
@@ -86,9 +88,29 @@ class Sieve:
             for each in things
             if (solid := each.at(past) or (each.latest if self.last_known else None))
         }
+        if said.kind == "range":
+            anchors = self.anchors_of(said.anchors[0], past) if said.anchors else []
+            origins = (
+                [each.latest.center for each in anchors] if said.anchors else [self.asking.person().position]
+            )
+            return [
+                each
+                for each, solid in solids.items()
+                if each not in anchors
+                and any(_is_within(abs(solid.center - at), said.value) for at in origins)
+            ]
         if said.kind == "relation" and said.anchors:
             return self._related(solids, said, past)
         return self._from_person(solids, said)
+
+    def _is_at_height(self, solid: Solid, said: str) -> bool:
+        """Asked what is at head height, one means all that reaches it."""
+        if height_of(solid) == said:
+            return True
+        part = said.removeprefix("at ").split()[0]
+        if self.is_definite:
+            return self.loosely and part in height_of(solid).split()
+        return said.startswith("at ") and solid.bottom < HEIGHTS_M[part] and solid.top > HEIGHTS_M[part] - 0.4
 
     def _colored(self, things: list[Thing], color: str) -> list[Thing]:
         if self.is_definite and (mainly := [each for each in things if each.item.colors[:1] == (color,)]):
@@ -99,9 +121,7 @@ class Sieve:
         ]
 
     def _sized(self, things: list[Thing], word: str) -> list[Thing]:
-        plain = (
-            word.removesuffix("est").replace("bigg", "big").replace("wid", "wide").replace("widee", "wide")
-        )
+        plain = {"biggest": "big", "widest": "wide"}.get(word, word.removesuffix("est"))
         sizes = {each: _SIZES[plain](each.latest) for each in things}
         best, least = max(sizes.values()), min(sizes.values())
         if plain != word or self.is_definite:
@@ -131,6 +151,10 @@ class Sieve:
             away = {each: abs(solid.center - middle) for each, solid in solids.items()}
             return _ranked(away) if self.is_definite else [each for each in away if away[each] < NEARBY_M]
         pose = self.asking.person(list(solids) if self.is_definite else ())
+        if said.kind in ("side", "hour"):  # the seat that one is in lies to no side
+            solids = {
+                each: solid for each, solid in solids.items() if abs(solid.center - pose.position) > 0.15
+            }
         seen = {each: pose.sees(solid.center) for each, solid in solids.items()}
         reach = {each: solid.beyond(pose.position) for each, solid in solids.items()}
         value = {"behind": "back", "in_front_of": "front", "left_of": "left", "right_of": "right"}.get(
@@ -159,8 +183,8 @@ class Sieve:
                 {each: abs(seen[each]) * (1 if value == "nearest" else -1) for each in seen}, said.rank
             )
         if value in ("under", "below"):
-            under = [each for each, solid in solids.items() if solid.bottom < 0.6]
-            return [each for each in under if reach[each] < (0.4 if self.loosely else 0.05)]
+            low = [each for each, solid in solids.items() if solid.bottom < 0.6 and solid.top < 1.5]
+            return [each for each in low if reach[each] < (0.25 if self.loosely else 0.05)]
         if value == "above":
             return [each for each, solid in solids.items() if solid.bottom > 1.5 and reach[each] < _AT_HAND_M]
         if value == "far":
@@ -225,6 +249,8 @@ class Sieve:
                 return self._holds("above", anchor, thing, past) and thing.item.role != "floor"
             case "against":
                 return gap < relations.TOUCHING_M * (2 if self.loosely else 1)
+            case "blocking":
+                return gap < _AT_HAND_M
             case "near" | "at":
                 return gap <= relations.NEAR_M * (2 if self.loosely else 1)
             case "far":
@@ -238,7 +264,7 @@ def has_status(thing: Thing, word: str) -> bool:
     )
 
 
-def _is_ranking(said: Filter) -> bool:
+def is_ranking(said: Filter) -> bool:
     """Those that compare the candidates with each other come last: "the nearest red one"."""
     return said.kind in ("size", "outermost", "ordinal") or said.value in ("nearest", "farthest")
 
@@ -249,6 +275,10 @@ def _ranked(scores: dict[Thing, float], rank: int = 1, tie: float = _TIE_M) -> l
         return []
     wanted = sorted(scores.values())[rank - 1]
     return [each for each, score in scores.items() if abs(score - wanted) <= tie]
+
+
+def _is_within(metres: float, limit: str) -> bool:
+    return metres <= float(limit[1:]) if limit[0] == "<" else metres > float(limit[1:])
 
 
 def _off_deg(direction: complex, bearing_deg: float) -> float:

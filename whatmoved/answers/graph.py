@@ -58,11 +58,13 @@ def _edges(
     close = [other for other in ranked[:_NEIGHBOURS] if gaps[other] < relations.FAR_M]
     for other in close:
         if relations.is_above(solid, solids[other]):
-            yield from [] if held and held[1] is other else [("above", other)]
+            if not held or held[1] is not other:
+                yield "above", other
         elif relations.is_above(solids[other], solid):
             yield "below", other
         else:
-            yield from [("near", other)] if gaps[other] <= relations.NEAR_M else []
+            if gaps[other] <= relations.NEAR_M:
+                yield "near", other
             for way in relations.as_seen(solid, solids[other], pose)[:1] if pose else []:
                 yield cast(Predicate, way), other
     if ranked and gaps[ranked[-1]] >= relations.FAR_M:

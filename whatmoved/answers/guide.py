@@ -1,9 +1,8 @@
 """Answering a question: place the person, read the question, find what it is about, measure, and speak."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
-from whatmoved.answers import changes, facts, measures, placing, qualities, restoring, ways
+from whatmoved.answers import changes, claims, facts, measures, obstacles, placing, qualities, restoring, ways
 from whatmoved.answers.asking import Asking, Interruption
 from whatmoved.answers.graph import visit_graph
 from whatmoved.answers.names import Names
@@ -13,7 +12,7 @@ from whatmoved.dialogue import Answer, Question, SceneGraph, Style, Topic
 from whatmoved.errors import InvalidRequestError
 from whatmoved.frame import pose_of, situation_of
 from whatmoved.inventory import Inventory
-from whatmoved.language import Query, Tagger, read_question, read_situation, split_situation
+from whatmoved.language import Query, Tagger, read_situation, read_turn
 from whatmoved.schemas import AnySituation, Situation, SituationInWords
 
 _ANSWERERS: dict[Topic, Callable[[Asking, Query], Answer]] = {
@@ -31,7 +30,7 @@ _ANSWERERS: dict[Topic, Callable[[Asking, Query], Answer]] = {
     "changes": changes.changes,
     "rearrangement": restoring.rearrangement,
     "route": ways.route,
-    "warning": ways.warning,
+    "warning": obstacles.warning,
 }
 _FAR_FROM_ROOM_M = 3.0
 _NOT_UNDERSTOOD = (
@@ -48,29 +47,38 @@ class Guide:
         self._names = Names(self._room)
         self._tagger = Tagger(item.label for item in inventory.items if item.label)
 
+    def ask(
+        self,
+        question: str,
+        situation: AnySituation | str | None = None,
+        *,
+        style: Style | None = None,
+        objects: Sequence[str] = (),
+        previous_question: str | None = None,
+    ) -> Answer:
+        """`answer`, with the fields of a Question as arguments. A string is a situation in words."""
+        fields = {"situation": situation, "objects": objects, "previous_question": previous_question}
+        return self.answer(Question.parse({"question": question, "style": style or Style(), **fields}))
+
     def answer(self, question: Question) -> Answer:
         """Raises InvalidRequestError for an id that is not in the room, or a `facing` that is not level."""
         asking = Asking(
             self._room, self._names, Speech(question.style), mentioned=self._things(question.objects)
         )
-        stated, text = split_situation(question.question)
-        given = (
-            SituationInWords(text=stated) if stated else question.situation or self._room.inventory.situation
-        )
-        query, situation = self._read(text, question), None
+        query, stated = read_turn(self._tagger, question.question, question.previous_question)
+        given = SituationInWords(text=stated[:2000]) if stated else question.situation
+        given, situation = given or self._room.inventory.situation, None
         try:
             situation = self._enter(asking, given)
             answer = self._respond(asking, query)
         except Interruption as interruption:
             answer = interruption.answer
-        said_back = situation.text if situation and isinstance(given, SituationInWords) else None
+        text = answer.text
+        if situation and isinstance(given, SituationInWords):
+            text = ("\n" if text.startswith("1. ") else " ").join([situation.text or "", text])
         return answer.model_copy(
             update={
-                "text": tidy(
-                    ("\n" if answer.text.startswith("1. ") else " ").join(
-                        filter(None, [said_back, answer.text])
-                    )
-                ),
+                "text": tidy(text),
                 "steps": [step.model_copy(update={"text": tidy(step.text)}) for step in answer.steps],
                 "topic": query.topic,
                 "situation": situation,
@@ -111,27 +119,6 @@ class Guide:
                 )
         return [self._room.by_id[key] for key in dict.fromkeys(ids)]
 
-    def _read(self, text: str, question: Question) -> Query:
-        query = read_question(self._tagger.tag(text)) if text else Query("description", detail="person")
-        if question.previous_question is None or query.detail not in ("fragment", "person"):
-            return query
-        # "The left one", or "I am at the door", answers a clarification: the earlier question is still open.
-        earlier = read_question(self._tagger.tag(split_situation(question.previous_question)[1]))
-        if query.detail == "person":
-            return query if text or earlier.topic is None else earlier
-        if earlier.topic in ("route", "warning"):
-            return replace(earlier, other=query.subject)
-        claims = (
-            [each for each in earlier.subject.filters if each.asserted][-1:]
-            if earlier.detail == "claim"
-            else []
-        )
-        chosen = replace(
-            query.subject,
-            filters=(*(replace(each, asserted=False) for each in query.subject.filters), *claims),
-        )
-        return replace(earlier, subject=chosen) if earlier.topic else query
-
     def _enter(self, asking: Asking, given: AnySituation | None) -> Situation | None:
         """Put the person in the room."""
         if isinstance(given, SituationInWords):
@@ -143,6 +130,8 @@ class Guide:
                     answer = asking.reply(
                         "clarification", ["I cannot place you.", answer.text, placing.known_places(asking)]
                     )
+                elif answer.objects:
+                    answer = answer.model_copy(update={"text": f"I cannot place you yet. {answer.text}"})
                 raise Interruption(answer) from None
             given = situation_of(
                 pose, self._room.to_after, given.posture or posture, tidy(f"I take it that you are {words}.")
@@ -155,7 +144,7 @@ class Guide:
         if query.topic is None:
             return asking.reply("unknown", _NOT_UNDERSTOOD)
         if query.detail == "claim":
-            return facts.claim(asking, query)
+            return claims.claim(asking, query)
         return _ANSWERERS[query.topic](asking, query)
 
     def _warnings(self, asking: Asking, question: Question) -> list[str]:

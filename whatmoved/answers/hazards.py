@@ -7,8 +7,11 @@ import numpy as np
 
 from whatmoved.answers.asking import Asking
 from whatmoved.answers.room import Thing
+from whatmoved.answers.speech import joined
+from whatmoved.answers.stories import news
+from whatmoved.answers.walking import ways_from
 from whatmoved.arrays import Complexes
-from whatmoved.floorplan.ground import SQUEEZE_M, is_obstacle, samples
+from whatmoved.floorplan.ground import BODY_M, is_obstacle, samples
 from whatmoved.floorplan.solids import Pose
 from whatmoved.inventory import Cell
 
@@ -16,6 +19,7 @@ BRUSH_M = 0.35  # a thing this near the middle of a way is brushed by a shoulder
 AHEAD_M = 3.0
 _OVERHEAD_M = 0.7  # a cane passes under anything that starts higher
 _MOST_GOALS = 8
+CAUTION = "A scan can miss small things, so go carefully."
 
 
 @dataclass(frozen=True)
@@ -24,15 +28,15 @@ class Hazard:
     reason: str  # completes "it is ..."
 
 
-def intruders(asking: Asking, way: Complexes, within_m: float = BRUSH_M) -> list[Thing]:
+def intruders(asking: Asking, way: Complexes) -> list[Thing]:
     """Changed things that reach into a way, and farther than they did; the first to be met first."""
     found = []
     for thing in asking.room.changed:
         if thing.after and stands_free(asking, thing):
             gaps = thing.after.distances(way)
             was = thing.before.distances(way).min() if thing.before and is_obstacle(thing.before) else np.inf
-            if gaps.min() < min(within_m, was - 0.03) or gaps.min() == 0:
-                found.append((int((gaps < within_m).argmax()), thing))
+            if gaps.min() < min(BRUSH_M, was - 0.03) or gaps.min() == 0:
+                found.append((int((gaps < BRUSH_M).argmax()), thing))
     return [thing for _, thing in sorted(found, key=lambda each: each[0])]
 
 
@@ -43,7 +47,7 @@ def stands_free(asking: Asking, thing: Thing) -> bool:
         return False
     held = asking.names.support(thing, False)
     if held and held[1].item.role == "object" and (base := held[1].latest).top > 0.1:
-        return any(base.beyond(corner) > SQUEEZE_M for corner in solid.corners)
+        return any(base.beyond(corner) > BODY_M for corner in solid.corners)
     if ground is None or solid.bottom < 0.3:
         return True
     return bool(
@@ -59,6 +63,13 @@ def height_warning(thing: Thing) -> str:
     if solid.bottom > _OVERHEAD_M:
         return f"at {'head' if solid.top > 1.4 else 'chest'} height, where a cane will not find it"
     return "low enough to trip over" if solid.top < 0.45 else ""
+
+
+def told(asking: Asking, thing: Thing) -> str:
+    """A thing as a warning gives it: with the distance to its nearest side."""
+    name = asking.names.a(thing) if thing.status == "added" else asking.names.briefly(thing)
+    place = asking.speech.nearest_side(asking.person(), thing.latest)
+    return joined(name, news(thing), place, height_warning(thing))
 
 
 def straight_ahead(asking: Asking, pose: Pose) -> Complexes:
@@ -78,14 +89,14 @@ def hazards(asking: Asking, things: Sequence[Thing]) -> list[Hazard]:
     reasons: dict[Thing, str] = {}
     if pose and suspects:
         reasons = dict.fromkeys(intruders(asking, straight_ahead(asking, pose)), "in your way straight ahead")
-        ways = then.ways_from(pose.position, pose.position + 0.7 * pose.facing) if then else None
+        ways = ways_from(then, pose) if then else None
         for goal in _usual_goals(asking) if ways else ():
             for thing in (
                 intruders(asking, samples(corners)) if ways and (corners := ways.to(goal.latest)) else ()
             ):
                 reasons.setdefault(thing, f"on your usual way to {asking.names.briefly(goal)}")
     for thing in suspects if then else ():
-        was_open = then is not None and then.clearance[then.floor.index(thing.latest.center)] >= SQUEEZE_M
+        was_open = then is not None and then.clearance[then.floor.index(thing.latest.center)] >= BODY_M
         if was_open and (pose is None or thing.latest.bottom > _OVERHEAD_M):
             reasons.setdefault(thing, "where there used to be room to walk")
     return [Hazard(thing, reasons[thing]) for thing in suspects if thing in reasons]

@@ -80,7 +80,7 @@ def displacement(asking: Asking, query: Query) -> Answer:
 def relationship(asking: Asking, query: Query) -> Answer:
     """Where it is, by landmarks or against another thing."""
     if query.subject.plural or not query.subject.definite:
-        found = reference.some(asking, query.subject, _preference(query))
+        found = reference.some(asking, query.subject, reference.presence(query.past))
         if len(found) > 1 and not query.other:
             found = asking.nearest_first(found)
             return asking.reply(
@@ -100,6 +100,9 @@ def relationship(asking: Asking, query: Query) -> Answer:
         return asking.reply(
             "text", sentences[: 1 if asking.speech.is_short else 2], [thing, other], past=query.past
         )
+    if query.detail == "support" and (held := asking.names.support(thing, query.past)):
+        text = sentence(f"{_it_is(asking, thing, query.past)} {_against(asking, thing, held[1], query.past)}")
+        return asking.reply("text", text, [thing, held[1]], past=query.past)
     text = sentence(f"{_it_is(asking, thing, query.past)} {asking.place(thing, query.past)}")
     if asking.pose is None or thing.item.role in ("floor", "ceiling"):
         return asking.reply("text", text, [thing], past=query.past)
@@ -135,7 +138,7 @@ def _apart(asking: Asking, query: Query) -> Answer:
     )
     if len(phrases) == 2:
         things = [_located(asking, Query(None, phrase, past=query.past))[0] for phrase in phrases]
-    elif len(things := reference.some(asking, phrases[0], _preference(query))) != 2:
+    elif len(things := reference.some(asking, phrases[0], reference.presence(query.past))) != 2:
         raise (
             reference.which(asking, things)
             if things[2:]
@@ -163,8 +166,7 @@ def _apart(asking: Asking, query: Query) -> Answer:
 
 def _heading(asking: Asking, query: Query) -> Answer:
     thing = _compared(asking, query)
-    assert thing.before and thing.after
-    shift = thing.after.center - thing.before.center
+    shift = _solid(asking, thing, past=False).center - _solid(asking, thing, past=True).center
     if thing.status != "moved" or abs(shift) < 0.05:
         return asking.reply("text", story(asking, thing), [thing])
     pose = asking.person([thing])
@@ -199,7 +201,7 @@ def _compared(asking: Asking, query: Query) -> Thing:
 def _located(asking: Asking, query: Query) -> tuple[Thing, Solid]:
     if query.past:
         asking.need_history()
-    thing = reference.one(asking, query.subject, _preference(query))
+    thing = reference.one(asking, query.subject, reference.presence(query.past))
     return thing, _solid(
         asking, thing, query.past or (thing.after is None and query.subject.status() is not None)
     )
@@ -209,10 +211,6 @@ def _solid(asking: Asking, thing: Thing, past: bool) -> Solid:
     if (solid := thing.at(past)) is None:
         raise asking.unknown(story(asking, thing), [thing])
     return solid
-
-
-def _preference(query: Query) -> reference.Preference:
-    return reference.was_present if query.past else reference.is_present
 
 
 def _it_is(asking: Asking, thing: Thing, past: bool) -> str:

@@ -13,7 +13,7 @@ from whatmoved.answers.speech import Speech, an
 from whatmoved.floorplan.solids import Solid
 from whatmoved.language.words import ORDINALS
 
-_HEIGHTS_M = ((0.25, "ankle"), (0.65, "knee"), (1.1, "waist"), (1.5, "chest"), (2.0, "head"))
+HEIGHTS_M = {"ankle": 0.25, "knee": 0.65, "waist": 1.1, "chest": 1.5, "head": 2.0}  # where each band ends
 _OFF_FLOOR_M = 0.3
 _PLAINLY_NEARER_M = 0.25
 _PLAINLY_LARGER = 1.25
@@ -21,9 +21,12 @@ _NEXT_TO_M = 0.3
 
 
 def height_of(solid: Solid) -> str:
-    """The part of a standing person that its top reaches, or, if it is off the floor, its middle."""
-    level = (solid.top + solid.bottom) / 2 if solid.bottom > _OFF_FLOOR_M else solid.top
-    return next((part for limit, part in _HEIGHTS_M if level < limit), "overhead")
+    """The part of a standing person that its top reaches or, if it is off the floor, that its middle is at."""
+    is_raised = solid.bottom > _OFF_FLOOR_M
+    level = (solid.top + solid.bottom) / 2 if is_raised else solid.top
+    if part := next((part for part, limit in HEIGHTS_M.items() if level < limit), None):
+        return f"at {part} height" if is_raised else f"{part} high"
+    return "above head height" if is_raised else "taller than a person"
 
 
 class Names:
@@ -41,13 +44,7 @@ class Names:
         if thing.item.label:
             return thing.item.label
         solid, words = thing.latest, " ".join([*thing.item.colors[:1], "object"])
-        if not self._room.inventory.has_floor:
-            return words
-        if (part := height_of(solid)) == "overhead":
-            return (
-                f"{words}, {'above head height' if solid.bottom > _OFF_FLOOR_M else 'taller than a person'},"
-            )
-        return f"{words}, at {part} height," if solid.bottom > _OFF_FLOOR_M else f"{words}, {part} high,"
+        return f"{words}, {height_of(solid)}," if self._room.inventory.has_floor else words
 
     def a(self, thing: Thing) -> str:
         """For one that is news: "a red chair"."""
@@ -118,10 +115,10 @@ class Names:
         ranks = {each: _rank(solid, list(peers.values()), each.latest) for each in landmarks}
         for wanted, word in ((0, "nearest"), (len(peers), "farthest from")):
             yield from (f"{that} {word} {self.briefly(each)}" for each in landmarks if ranks[each] == wanted)
-        extents = [each.latest.extent for each in self._peers(thing)]
-        if solid.extent > _PLAINLY_LARGER * max(extents):
+        bulks = [each.latest.bulk for each in self._peers(thing)]
+        if solid.bulk > _PLAINLY_LARGER * max(bulks):
             yield f"largest {noun}"
-        if solid.extent * _PLAINLY_LARGER < min(extents):
+        if solid.bulk * _PLAINLY_LARGER < min(bulks):
             yield f"smallest {noun}"
         for each in landmarks:
             if (rank := ranks[each]) is not None and rank < len(ORDINALS):

@@ -39,9 +39,7 @@ def attribute(asking: Asking, query: Query) -> Answer:
             asking.names.of(things[0]) if len(things) == 1 else "any of them"
         )
         changed = story(asking, things[0]) if query.detail == "state" and things[0].has_changed else ""
-        raise asking.unknown(
-            [f"A scan shows only shapes and colours, so I cannot tell {what}.", changed], things
-        )
+        raise asking.cannot_see(what, things, changed)
     things += [reference.one(asking, query.other)] if query.other else []
     facts = {each: _quality(asking, each, query.detail) for each in things}
     if not any(facts.values()):
@@ -73,10 +71,9 @@ def _quality(asking: Asking, thing: Thing, which: str) -> str:
         return thing.item.shape or ""
     if thing.item.role == "ceiling" and which == "height":
         return f"about {size(solid.bottom)} above the floor" if asking.room.inventory.has_floor else ""
-    across = f"{size(solid.length)} by {size(solid.breadth)}"
     if thing.item.role in ("floor", "ceiling") or which == "width":
-        return f"about {across}"
-    return f"about {size(solid.height)} high" + f", and {across} across" * (which == "size")
+        return f"about {size(solid.length)} by {size(solid.breadth)}"
+    return f"about {size(solid.height)} high" if which == "height" else asking.speech.dimensions(solid)
 
 
 def description(asking: Asking, query: Query) -> Answer:
@@ -89,7 +86,7 @@ def description(asking: Asking, query: Query) -> Answer:
     if query.subject.is_open and not query.subject.filters:
         return _overview(asking)
     subject = query.subject
-    things = reference.some(asking, subject) if subject.plural else [reference.one(asking, subject)]
+    things = reference.meant(asking, subject)
     if len(things) > 1:
         return asking.reply(
             "description",

@@ -22,7 +22,7 @@ class NotFound(Interruption):
     def __init__(self, asking: Asking, phrase: Phrase) -> None:
         self.sentence = absence(asking, phrase)
         others = asking.nearest_first(relatives(asking, phrase))[:3]
-        instead = f"There {'is' if len(others) == 1 else 'are'} {asking.tour(others)}." if others else ""
+        instead = f"There is {asking.tour(others)}." if others else ""
         super().__init__(asking.reply("unknown", [self.sentence, instead]))
 
 
@@ -32,6 +32,19 @@ def is_present(thing: Thing) -> bool:
 
 def was_present(thing: Thing) -> bool:
     return thing.before is not None
+
+
+def is_anything(_: Thing) -> bool:
+    return True
+
+
+def presence(past: bool) -> Preference:
+    return was_present if past else is_present
+
+
+def meant(asking: Asking, phrase: Phrase, prefer: Preference = is_present) -> list[Thing]:
+    """One thing for a phrase in the singular, and all that fit one in the plural."""
+    return some(asking, phrase, prefer) if phrase.plural else [one(asking, phrase, prefer)]
 
 
 def one(asking: Asking, phrase: Phrase, prefer: Preference = is_present) -> Thing:
@@ -63,10 +76,9 @@ def some(asking: Asking, phrase: Phrase, prefer: Preference = is_present, past: 
                     if found := sieve.narrow(tier, reading.filters):
                         _note_guesses(asking, phrase, found)
                         found = [each for each in found if prefer(each)] or found
-                        is_described = not phrase.nouns and any(
-                            each.kind == "height" for each in phrase.filters
-                        )
-                        return [each for each in found if is_described and not each.noun] or found
+                        if not phrase.plural:
+                            found = [each for each in found if each in asking.mentioned] or found
+                        return found
     raise NotFound(asking, phrase)
 
 
@@ -149,10 +161,15 @@ def _tiers(asking: Asking, phrase: Phrase, loosely: bool = False) -> list[list[T
     if phrase.id:
         return [[room.by_id[phrase.id]]] if phrase.id in room.by_id else []
     if not phrase.nouns:
-        is_follow_up = asking.mentioned and (phrase.points_back or (loosely and phrase.definite))
-        return [list(asking.mentioned)] * bool(is_follow_up) + [room.contents] * bool(
-            phrase.filters or not phrase.points_back
-        )
+        tiers = []
+        if phrase.points_back or (loosely and phrase.definite and len(asking.mentioned) > 1):
+            tiers.append(list(asking.mentioned))
+        if loosely and any(each.kind == "height" for each in phrase.filters):  # as an unnamed thing is called
+            colors = tuple(each.value for each in phrase.filters if each.kind == "color")
+            tiers.append([each for each in room.contents if not each.noun and each.item.colors[:1] == colors])
+        if phrase.filters or not phrase.points_back:
+            tiers.append(room.contents)
+        return [tier for tier in tiers if tier]
     closeness = {
         thing: found
         for thing in room.things
@@ -195,7 +212,7 @@ def _anchors(asking: Asking, phrase: Phrase, past: bool) -> list[Thing]:
     if not phrase.definite:
         return every(asking, phrase, past)
     try:
-        return some(asking, phrase, was_present if past else is_present, past)
+        return some(asking, phrase, presence(past), past)
     except NotFound:
         if any(each.anchors for each in phrase.filters):
             return []  # another reading may fit

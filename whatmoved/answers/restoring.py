@@ -6,6 +6,7 @@ import math
 from whatmoved.answers import reference
 from whatmoved.answers.asking import Asking
 from whatmoved.answers.filters import LEAST_TURN_DEG
+from whatmoved.answers.hazards import CAUTION
 from whatmoved.answers.room import Thing
 from whatmoved.answers.speech import joined, rotation, sentence
 from whatmoved.answers.stories import story
@@ -13,11 +14,12 @@ from whatmoved.answers.walking import Walk, numbered
 from whatmoved.dialogue import Answer, Step
 from whatmoved.floorplan.ground import Ground
 from whatmoved.floorplan.legs import STEP_M
-from whatmoved.floorplan.order import Move, moves_back
+from whatmoved.floorplan.order import Move, collide, moves_back
 from whatmoved.floorplan.solids import Solid
 from whatmoved.language import Query
 
 _SLIDE_M = 0.7  # a shorter way is pushed or slid, from where one stands
+_RAISED_M = 0.25
 _HEAVY_M3 = 0.6
 _GRAIN_M = 0.05
 
@@ -27,69 +29,76 @@ def rearrangement(asking: Asking, query: Query) -> Answer:
     room, subject = asking.room, query.subject
     if subject.is_open:
         wanted = reference.fits(asking, room.changed, subject, past=False)
-    elif subject.plural:
-        wanted = reference.some(asking, subject, lambda each: each.has_changed)
     else:
-        wanted = [reference.one(asking, subject, lambda each: each.status == "moved")]
+        wanted = reference.meant(asking, subject, lambda each: each.status == "moved")
     movable = asking.nearest_first([each for each in wanted if each.status == "moved"])
     notes = [_why_not(asking, each) for each in wanted if each.status != "moved"]
     if not movable:
         if any(each.status in ("removed", "unseen", "altered") for each in wanted):
             raise asking.unknown(notes, wanted)
         return asking.reply("text", notes or "I found nothing to put back.", wanted)
-    walk = Walk(asking, asking.person(movable if not subject.is_open else []))
-    floor = asking.ground().floor
+    walk = Walk.starting(asking, asking.person([] if subject.is_open else movable))
     places = {each.id: each.after for each in room.changed if each.after}
     homes = {each.id: each.before for each in room.changed if each.before and each.status == "moved"}
-    fixed = {each.id for each in room.changed if each.status == "altered"}
-    loose = {key: solid for key, solid in places.items() if key not in fixed}
-    handled = []
-    for move in moves_back([each.id for each in movable], loose, homes, floor):
-        handled.append(thing := room.by_id[move.id])
-        if not _carry_out(asking, walk, move, places, is_first_touch=handled.count(thing) == 1):
-            walk.say(f"I found no way on from here across the scanned floor. {story(asking, thing)}", thing)
-            notes.insert(0, "Ask again from another spot for the rest.")
-            break
-    if not asking.speech.is_short:
-        notes.append(
-            f"A step is {asking.speech.length(STEP_M)}. A scan can miss small things, so go carefully."
+    loose = {key: solid for key, solid in places.items() if room.by_id[key].status != "altered"}
+    handled: list[Thing] = []
+    stuck: list[Thing] = []
+    for move in moves_back([each.id for each in movable], loose, homes, asking.ground().floor):
+        thing = room.by_id[move.id]
+        is_held_up = thing in stuck or any(
+            move.target and collide(move.target, places[each.id]) for each in stuck
         )
+        if is_held_up or (longer := _carried_out(walk, move, places, is_set_aside=thing in handled)) is None:
+            stuck += [] if thing in stuck else [thing]
+            continue
+        walk = longer
+        handled.append(thing)
+        places.pop(move.id)
+        places |= {move.id: move.target} if move.target else {}
+    notes[:0] = [
+        f"I found no way across the scanned floor to deal with {asking.names.of(each)}. {story(asking, each)}"
+        for each in stuck
+    ]
     things = list(dict.fromkeys([*([] if subject.is_open else movable), *handled, *wanted]))
+    if not walk.steps:
+        raise asking.unknown(notes, things)
+    if not asking.speech.is_short:
+        notes.append(f"A step is {asking.speech.length(STEP_M)}. {CAUTION}")
     text = "\n".join(filter(None, [*numbered(walk.steps), " ".join(notes)]))
     return asking.reply("instructions", text, things, steps=walk.steps, route=walk.route())
 
 
-def _carry_out(
-    asking: Asking, walk: Walk, move: Move, places: dict[str, Solid], is_first_touch: bool
-) -> bool:
-    thing, floor, speech = asking.room.by_id[move.id], asking.ground().floor, asking.speech
-    source, target = move.source, move.target
+def _carried_out(start: Walk, move: Move, places: dict[str, Solid], is_set_aside: bool) -> Walk | None:
+    asking, source, target = start.asking, move.source, move.target
+    thing, floor, names = asking.room.by_id[move.id], asking.ground().floor, asking.names
     others = [solid for key, solid in places.items() if key != move.id]
-    is_slid = (
-        target is not None
-        and abs(target.center - source.center) < _SLIDE_M
-        and abs(target.bottom - source.bottom) < 0.15
-    )
-    # Nobody may end up standing where the thing is to go.
-    around = Ground(floor, [*others, source, *([target] if target and is_slid else [])])
-    if not (walk.go(around, source) or walk.go(Ground(floor, [*others, source]), source)):
-        return False
-    name = asking.names.of(thing) if is_first_touch else f"{asking.names.briefly(thing)} that you set aside"
-    found = f"Find {name} {speech.nearest_side(walk.pose, source)}."
+    is_slid = target is not None and _is_slid(source, target)
+    # Nobody should stand where the thing is about to be pushed.
+    walk = start.to(Ground(floor, [*others, source, *([target] if target and is_slid else [])]), source)
+    if walk is None and is_slid:
+        walk, is_slid = start.to(Ground(floor, [*others, source]), source), False
+    if walk is None:
+        return None
+    name = f"{names.briefly(thing)} that you set aside" if is_set_aside else names.of(thing)
+    sentences = [f"Find {name}, {asking.speech.nearest_side(walk.pose, source)}."]
     if move.makes_way_for:
-        found += f" It must make way for {asking.names.of(asking.room.by_id[move.makes_way_for])}."
+        sentences.append(f"It must make way for {names.of(asking.room.by_id[move.makes_way_for])}.")
     if source.area * source.height > _HEAVY_M3:
-        found += " It is large, so you may need help."
-    walk.say(found + " Pick it up." * (not is_slid and target is not None), thing)
+        sentences.append("It is large, so you may need help.")
     if target is None:
-        walk.say("Take it out of the way. I found no free floor for it.", thing)
-        del places[move.id]
-        return True
-    if not is_slid and not walk.go(Ground(floor, [*others, target]), target, carrying=thing):
-        return False
-    walk.steps.extend(filter(None, [_placing(asking, walk, move, is_slid), _turning(thing, move)]))
-    places[move.id] = target
-    return True
+        return walk.saying(
+            " ".join([*sentences, "Take it out of the room: I found no free floor for it."]), thing
+        )
+    walk = walk.saying(" ".join(sentences + ["Pick it up."] * (not is_slid)), thing)
+    if not is_slid:
+        walk = walk.to(Ground(floor, [*others, target]), target, carrying=thing)
+    return walk and walk.doing(_placing(asking, walk, move, is_slid), _turning(thing, move))
+
+
+def _is_slid(source: Solid, target: Solid) -> bool:
+    """On furniture only a nudge is: farther on, the top may end."""
+    longest_m = _SLIDE_M if source.bottom < _RAISED_M else _SLIDE_M / 2
+    return abs(target.center - source.center) < longest_m and abs(target.bottom - source.bottom) < 0.15
 
 
 def _placing(asking: Asking, walk: Walk, move: Move, is_slid: bool) -> Step | None:
@@ -107,7 +116,7 @@ def _placing(asking: Asking, walk: Walk, move: Move, is_slid: bool) -> Step | No
         words = "put it down with its middle " + speech.offset(
             ahead, left, ("ahead of you", "behind you"), ("to your left", "to your right")
         )
-    is_raised = move.target.bottom > 0.25
+    is_raised = move.target.bottom > _RAISED_M
     landmark = (
         asking.names.whereabouts(thing, True, speech)
         if not move.makes_way_for and (is_raised or not speech.is_short)

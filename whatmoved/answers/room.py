@@ -25,7 +25,7 @@ class Thing:
 
     @classmethod
     def of(cls, item: Item) -> "Thing":
-        before, after = (box and Solid.of(box) for box in (item.before, item.after))
+        before, after = (Solid.of(box) if box else None for box in (item.before, item.after))
         return cls(item, (noun_of(item.label) or item.label) if item.label else None, before, after)
 
     @property
@@ -87,7 +87,7 @@ class Room:
         if floor_map is None:
             return None
         solids = [solid for thing in self.changed if (solid := thing.at(past))]
-        return Ground(Floor(floor_map, solids), solids)
+        return Ground(Floor(floor_map, solids, [wall.latest for wall in self.walls]), solids)
 
     def point(self, on_floor: complex) -> Vector:
         """In the after scan's axes."""

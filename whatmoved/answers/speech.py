@@ -49,6 +49,9 @@ class Speech:
         """To the nearest 5 cm, which is as well as a scan shows a size."""
         return self.length(max(round(metres * 20), 1) / 20, finely=True)
 
+    def dimensions(self, solid: Solid) -> str:
+        return f"about {self.size(solid.height)} high and {self.size(solid.length)} by {self.size(solid.breadth)} across"
+
     def direction(self, hour: int) -> str:
         return f"at your {hour} o'clock" if self.style.directions == "clock" else _SIDES[hour % 12]
 

@@ -16,6 +16,13 @@ def motion(asking: Asking, thing: Thing) -> str:
     return f"moved {asking.speech.length(metres)}" + f" and turned {rotation(degrees)}" * has_turned
 
 
+def news(thing: Thing) -> str:
+    """Empty for one that has not changed."""
+    return {"moved": "which has moved", "added": "which is new", "altered": "which has changed shape"}.get(
+        thing.status, ""
+    )
+
+
 def story(asking: Asking, thing: Thing) -> str:
     name, is_short = asking.names.of(thing), asking.speech.is_short
     is_, was = asking.names.verb(thing, past=False), asking.names.verb(thing, past=True)

@@ -1,75 +1,112 @@
 """A walk across the room, as numbered steps."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
 
 from whatmoved.answers.asking import Asking
 from whatmoved.answers.room import Thing
-from whatmoved.answers.speech import listed, sentence
+from whatmoved.answers.speech import joined, listed, sentence
+from whatmoved.answers.stories import news
 from whatmoved.dialogue import Step
-from whatmoved.floorplan.ground import Ground, unscanned_stretches
+from whatmoved.floorplan.ground import BODY_M, Ground, Ways, samples, unscanned_stretches
 from whatmoved.floorplan.legs import Leg, legs_along
 from whatmoved.floorplan.solids import Pose, Solid
 from whatmoved.schemas import Vector
 
 _AT_HAND_M = 0.6
 _IN_THE_WAY_M = 0.15  # any nearer, and one stands where a thing is to be put
+_PASSING_M = 0.6
 _FROM_A_SEAT_M = 0.7  # one gets up forward
 
 
+@dataclass(frozen=True)
 class Walk:
-    """Grows as the person is sent from one thing to the next."""
+    """The steps so far, and where they leave the person."""
 
-    def __init__(self, asking: Asking, pose: Pose) -> None:
-        self._asking, self.pose = asking, pose
-        self.corners = [pose.position]
-        self.legs: list[Leg] = []
-        self.steps: list[Step] = []
-        self.unscanned: list[tuple[float, float]] = []
-        self._is_seated = (asking.posture or "").lower().startswith(("sit", "seat", "l"))
+    asking: Asking
+    pose: Pose
+    corners: tuple[complex, ...]
+    steps: tuple[Step, ...] = ()
 
-    def go(self, ground: Ground, goal: Solid, carrying: Thing | None = None) -> bool:
-        """Add the steps to within reach of the goal. False, with nothing added, when there is no way."""
-        pose, speech = self.pose, self._asking.speech
-        if goal.beyond(pose.position) <= _AT_HAND_M and (
-            not carrying or goal.beyond(pose.position) > _IN_THE_WAY_M
-        ):
-            return True
-        ways = ground.ways_from(
-            pose.position, None if self.legs else pose.position + _FROM_A_SEAT_M * pose.facing
-        )
+    @classmethod
+    def starting(cls, asking: Asking, pose: Pose) -> Self:
+        return cls(asking, pose, (pose.position,))
+
+    @property
+    def has_begun(self) -> bool:
+        return len(self.corners) > 1
+
+    def to(
+        self, ground: Ground, goal: Solid, carrying: Thing | None = None, past: Sequence[Thing] = ()
+    ) -> Self | None:
+        """On to within reach of the goal, telling of those things that it goes `past`. None when there is no way."""
+        least_m = _IN_THE_WAY_M if carrying else -math.inf
+
+        def has_arrived(pose: Pose) -> bool:
+            is_near = least_m < goal.beyond(pose.position) <= _AT_HAND_M
+            return is_near and bool(ground.floor.in_sight(goal.center, np.array([pose.position]))[0])
+
+        if has_arrived(self.pose) and (ground.clearance[ground.floor.index(self.pose.position)] > 0):
+            return self
+        ways = ground.ways_from(self.pose.position) if self.has_begun else ways_from(ground, self.pose)
         corners = ways.to(goal) if ways else None
-        if corners is None or (legs := legs_along(ground, pose, corners)) is None:
-            return False
-        if self._is_seated and not self.legs:
-            self.say("Stand up.")
+        if corners is None or (legs := legs_along(ground, self.pose, corners)) is None:
+            return None
+        is_seated = (self.asking.posture or "").lower().startswith(("sit", "seat", "ly"))
+        walk, untold = self.saying("Stand up.") if is_seated and not self.steps else self, list(past)
         for leg in legs:
-            if leg is not legs[0] and _IN_THE_WAY_M < goal.beyond(self.pose.position) <= _AT_HAND_M:
-                break
-            ahead = f"{'carry it' if carrying else 'walk'} {speech.paces(leg.distance_m)}"
-            turn = speech.turn(leg.turn_deg)
-            words = f"{turn} and {ahead}" if turn else f"{ahead} straight ahead"
-            if unscanned_stretches(ground.floor, [self.corners[-1], leg.end.position]):
-                words += ", partly over floor that was not scanned"
-            self.steps.append(
-                Step(
-                    text=sentence(words),
-                    action="walk",
-                    turn_deg=leg.turn_deg,
-                    distance_m=leg.distance_m,
-                    object=carrying.id if carrying else None,
-                )
+            passed = [
+                each
+                for each in untold
+                if each.latest.distances(samples([walk.pose.position, leg.end.position])).min() < _PASSING_M
+            ]
+            untold = [each for each in untold if each not in passed]
+            step = Step(
+                text=walk._words(ground, leg, "carry it" if carrying else "walk", passed),
+                action="walk",
+                turn_deg=leg.turn_deg,
+                distance_m=leg.distance_m,
+                object=carrying.id if carrying else None,
             )
-            self.corners.append(leg.end.position)
-            self.legs.append(leg)
-            self.pose = leg.end
-        self.unscanned = unscanned_stretches(ground.floor, self.corners)
-        return True
+            walk = replace(walk.doing(step), pose=leg.end, corners=(*walk.corners, leg.end.position))
+            if has_arrived(leg.end):
+                break
+        return walk
 
-    def say(self, text: str, thing: Thing | None = None) -> None:
-        self.steps.append(Step(text=text, action="other", object=thing.id if thing else None))
+    def doing(self, *steps: Step | None) -> Self:
+        return replace(self, steps=(*self.steps, *filter(None, steps)))
+
+    def saying(self, text: str, thing: Thing | None = None) -> Self:
+        return self.doing(Step(text=text, action="other", object=thing.id if thing else None))
 
     def route(self) -> list[Vector]:
-        return [self._asking.room.point(each) for each in self.corners]
+        return [self.asking.room.point(each) for each in self.corners]
+
+    def _words(self, ground: Ground, leg: Leg, verb: str, passed: Sequence[Thing]) -> str:
+        speech, names, ends = self.asking.speech, self.asking.names, [self.pose.position, leg.end.position]
+        turn, ahead = speech.turn(leg.turn_deg), f"{verb} {speech.paces(leg.distance_m)}"
+        clearance = ground.clearance[ground.floor.index(samples(ends))]
+        is_narrow = bool((clearance[np.maximum.accumulate(clearance >= BODY_M)] < BODY_M - 0.03).any())
+        sides = [
+            f"{names.briefly(each)}, {news(each)}, on your {'left' if leg.end.sees(each.latest.center).imag > 0 else 'right'}"
+            for each in passed
+        ]
+        return sentence(
+            joined(
+                f"{turn} and {ahead}" if turn else f"{ahead} straight ahead",
+                "through a tight spot" * is_narrow,
+                f"passing {listed(sides)}" * bool(sides),
+                "partly over floor that was not scanned" * bool(unscanned_stretches(ground.floor, ends)),
+            )
+        )
+
+
+def ways_from(ground: Ground, pose: Pose) -> Ways | None:
+    return ground.ways_from(pose.position, pose.position + _FROM_A_SEAT_M * pose.facing)
 
 
 def numbered(steps: Sequence[Step]) -> list[str]:

@@ -16,13 +16,16 @@ from whatmoved.arrays import Complexes, Floats, Ints, Mask
 from whatmoved.floorplan.solids import Solid
 from whatmoved.inventory import Cell, FloorMap
 
-SQUEEZE_M = 0.2  # half of the narrowest gap that a person passes, sideways
+SQUEEZE_M = 0.15  # half of the narrowest gap that a person passes, sideways
+BODY_M = 0.22  # half the width of one who walks straight on
 ROOMY_M = 0.35  # routes keep this far from things where they can
 FLAT_M = 0.06  # anything lower is walked over
 HEADROOM_M = 2.0
 _REACH_M = 0.6  # from the body's middle to a thing that is at hand
 _FARTHEST_REACH_M = 1.2
+_IN_WALL_M = 0.1
 _UNSEEN_COST = 4.0  # a scanned way is taken unless it is this many times as long
+_SQUEEZE_COST = 8.0  # people walk some metres more to avoid a squeeze
 _NEIGHBOURS = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]
 
 
@@ -33,9 +36,10 @@ def is_obstacle(solid: Solid) -> bool:
 class Floor:
     """One visit's map, with what never moves."""
 
-    def __init__(self, floor_map: FloorMap, hiding: Iterable[Solid] = ()) -> None:
+    def __init__(self, floor_map: FloorMap, hiding: Iterable[Solid], walls: Iterable[Solid]) -> None:
         """`hiding` are the changed objects: the floor under them counts as scanned, for when they are away."""
         self.cell_m, self.shape = floor_map.cell_m, floor_map.shape
+        self._walls = list(walls)
         self._corner = complex(*floor_map.corner)
         self._step = cmath.rect(self.cell_m, math.radians(floor_map.yaw_deg))
         x, y = np.indices(self.shape).reshape(2, -1)
@@ -58,6 +62,18 @@ class Floor:
         )
         return np.asarray(np.ravel_multi_index(tuple(cells), self.shape))
 
+    def in_sight(self, target: complex, points: Complexes) -> Mask:
+        """Whether no wall stands between each point and a target close by. One that is in a wall is on both sides."""
+        is_seen = np.ones(len(points), bool)
+        for wall in self._walls:
+            if _IN_WALL_M < wall.beyond(target) < 2 * _FARTHEST_REACH_M:
+                along = wall.axis * (1 if wall.width > wall.depth else 1j)
+                start, ends = (target - wall.center) / along, (points - wall.center) / along
+                with np.errstate(divide="ignore", invalid="ignore"):
+                    crossing = start.real + (ends.real - start.real) * start.imag / (start.imag - ends.imag)
+                is_seen &= (start.imag * ends.imag > 0) | (np.abs(crossing) > wall.length / 2)
+        return is_seen
+
     def holds(self, point: complex) -> bool:
         return bool(abs(self.centers[self.index(point)] - point) <= self.cell_m)
 
@@ -67,7 +83,7 @@ class Floor:
         cells = np.flatnonzero(self.clearance >= SQUEEZE_M)
         rank = np.full(len(self.centers), -1, np.int32)
         rank[cells] = np.arange(len(cells))
-        neighbours = rank[cells[:, None] + [x * self.shape[1] + y for x, y in _NEIGHBOURS]]
+        neighbours = rank[np.add.outer(cells, [x * self.shape[1] + y for x, y in _NEIGHBOURS])]
         neighbours = np.where(neighbours < 0, rank[cells, None], neighbours)
         return cells, neighbours, np.array([math.hypot(x, y) * self.cell_m for x, y in _NEIGHBOURS])
 
@@ -86,18 +102,24 @@ class Ground:
     def graph(self) -> csr_array:
         cells, neighbours, lengths = self.floor.links
         tightness = np.maximum(ROOMY_M - self.clearance[cells], 0) / (ROOMY_M - SQUEEZE_M)
-        cost = np.where(self.floor.seen[cells], 1, _UNSEEN_COST) + 2 * tightness
+        cost = (
+            np.where(self.floor.seen[cells], 1, _UNSEEN_COST)
+            + 2 * tightness
+            + _SQUEEZE_COST * (self.clearance[cells] < BODY_M)
+        )
         weights = np.where(self.is_open[cells], cost, np.inf)[neighbours] * lengths
         starts = np.arange(0, neighbours.size + 1, len(_NEIGHBOURS), dtype=np.int32)
         return csr_array((weights.ravel(), neighbours.ravel(), starts), shape=(len(cells), len(cells)))
 
-    def spot_near(self, point: complex, within_m: float = _FARTHEST_REACH_M) -> int | None:
+    def spot_near(self, point: complex) -> int | None:
         """The nearest cell that a person can stand in, a scanned one if there is any."""
         away = np.abs(self.floor.centers - point)
         if self.is_open[here := int(away.argmin())] and away[here] <= self.floor.cell_m:
             return here
-        rank = np.where(self.is_open & (away <= within_m), away + within_m * ~self.floor.seen, np.inf)
-        return best if np.isfinite(rank[best := int(rank.argmin())]) else None
+        cells = np.flatnonzero(self.is_open & (away <= _FARTHEST_REACH_M))
+        cells = cells[self.floor.in_sight(point, self.floor.centers[cells])]
+        rank = away[cells] + _FARTHEST_REACH_M * ~self.floor.seen[cells]
+        return int(cells[rank.argmin()]) if len(cells) else None
 
     def ways_from(self, start: complex, toward: complex | None = None) -> "Ways | None":
         """None when there is no room to stand near the start. One who is seated gets up `toward` a point."""
@@ -106,8 +128,8 @@ class Ground:
         if cell is None or not self.floor.holds(start):
             return None
         origin = int(np.searchsorted(self.floor.links[0], cell))
-        costs, previous = dijkstra(self.graph, indices=origin, return_predecessors=True)
-        return Ways(self, start, costs, previous)
+        costs, previous = dijkstra(self.graph, indices=[origin], return_predecessors=True)
+        return Ways(self, start, costs[0], previous[0])
 
     def tightest(self, start: complex, end: complex) -> tuple[float, int]:
         """The least clearance along a straight line, and how many of its samples were not scanned."""
@@ -130,6 +152,8 @@ class Ways:
         cells = floor.links[0]
         centers = floor.centers[cells]
         gaps = np.where(np.isfinite(self.costs), goal.distances(centers), np.inf)
+        close = np.flatnonzero(gaps <= _FARTHEST_REACH_M)
+        gaps[close[~floor.in_sight(goal.center, centers[close])]] = np.inf
         if (nearest := gaps.min()) > _FARTHEST_REACH_M:
             return None
         # People head for the middle of a thing, and stop at arm's length.

@@ -50,6 +50,11 @@ class Solid:
     def extent(self) -> float:
         return max(self.length, self.height)
 
+    @property
+    def bulk(self) -> float:
+        """The side of a cube of its volume, taking a flat thing to be a hand thick."""
+        return math.cbrt(math.prod(max(each, 0.1) for each in (self.width, self.depth, self.height)))
+
     @cached_property
     def corners(self) -> tuple[complex, ...]:
         half = complex(self.width, self.depth) / 2

@@ -7,7 +7,7 @@ from whatmoved.dialogue import Topic
 
 FilterKind = Literal[
     "color", "size", "height", "shape", "status", "side", "hour", "outermost", "relation", "spot",
-    "ordinal", "unchecked",
+    "range", "travel", "ordinal", "unchecked",
 ]  # fmt: skip
 
 
@@ -32,6 +32,7 @@ class Phrase:
     filters: tuple[Filter, ...] = ()
     id: str | None = None
     plural: bool = False
+    count: int = 1  # 2 for "two chairs"
     definite: bool = False
     points_back: bool = False  # "it", "the left one": to the objects of the last answer
 

@@ -16,8 +16,8 @@ office chair, desk chair, swivel chair, computer chair: chair; rocking chair: ch
 stool: seat; bar stool, barstool: stool; bench: seat; beanbag, bean bag: seat
 ottoman, footstool, foot stool, pouf, pouffe, footrest, hassock: seat
 table, dining table, kitchen table, dinner table: furniture; coffee table, couch table, sofa table: table
-side table, end table: table; nightstand, night stand, bedside table, night table, bedside cabinet: table
-desk, computer desk, writing desk, office desk: table
+side table, end table: table; nightstand, night stand, bedside table, night table, bedside cabinet: furniture
+desk, computer desk, writing desk, office desk: furniture
 counter, kitchen counter, countertop, worktop: furniture
 bed, double bed, single bed: furniture; bunk bed: bed; cot, crib: bed; mattress
 cabinet, cupboard: storage; kitchen cabinet, kitchen cupboard: cabinet; sideboard, buffet, credenza: cabinet
@@ -64,7 +64,8 @@ wall; floor, ground; ceiling; stairs, staircase, stairway, stair; column, pillar
 
 
 def _read() -> tuple[dict[str, str], dict[str, str]]:
-    family, parent = {}, {}
+    family: dict[str, str] = {}
+    parent: dict[str, str] = {}
     for entry in _FAMILIES.strip().replace("\n", ";").split(";"):
         names, _, kind = entry.partition(":")
         first, *others = (noun_of(name) for name in names.split(","))
@@ -75,6 +76,7 @@ def _read() -> tuple[dict[str, str], dict[str, str]]:
 
 
 _FAMILY, _PARENT = _read()
+_TABLES = frozenset({"table", "desk", "nightstand", "counter"})
 KNOWN = frozenset(_FAMILY)
 
 
@@ -106,4 +108,5 @@ def closeness(asked: str, noun: str) -> int | None:
 
 def are_related(first: str, second: str) -> bool:
     """Whether one might be mistaken for the other, as a stool for a chair."""
-    return bool(set(kinds(first)[:2]) & set(kinds(second)[:3]) - {"furniture", "electronic", "appliance"})
+    shared = set(kinds(first)[:2]) & set(kinds(second)[:3]) - {"furniture", "electronic", "appliance"}
+    return bool(shared) or not (_TABLES.isdisjoint(kinds(first)) or _TABLES.isdisjoint(kinds(second)))

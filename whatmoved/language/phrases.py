@@ -16,7 +16,7 @@ _ADJECTIVES: dict[Tag, FilterKind] = {
     Tag.COLOR: "color", Tag.SIZE: "size", Tag.HEIGHT: "height", Tag.SHAPE: "shape", Tag.STATUS: "status",
     Tag.OUTERMOST: "outermost", Tag.UNSEEABLE: "unchecked", Tag.ORDINAL: "ordinal",
 }  # fmt: skip
-_PLACES: dict[Tag, FilterKind] = {Tag.SIDE: "side", Tag.HOUR: "hour", Tag.SPOT: "spot"}
+_PLACES: dict[Tag, FilterKind] = {Tag.SIDE: "side", Tag.HOUR: "hour", Tag.SPOT: "spot", Tag.RANGE: "range"}
 _RANKINGS = ("nearest", "farthest")
 _DEEPEST = 4  # phrases within phrases
 _END = Token(Tag.FILLER, "", "")
@@ -57,6 +57,7 @@ class Reader:
         """A phrase up to its head. The cursor stays where it was if none starts here."""
         start = self.at
         article = self.take(Tag.ARTICLE)
+        count = self.take(Tag.NUMBER)
         filters = self._adjectives()
         phrase = self._head(has_article=article is not None)
         if phrase is None and article and article.value == "the" and filters and self.is_done:
@@ -65,6 +66,7 @@ class Reader:
             self.at = start
             return None
         definite = phrase.definite or (article is not None and article.value == "the")
+        phrase = replace(phrase, count=int(count.value[:6])) if count else phrase
         return replace(phrase, filters=(*filters, *phrase.filters), definite=definite)
 
     def _adjectives(self) -> list[Filter]:
@@ -104,6 +106,10 @@ class Reader:
             run.append(self.peek())
             self.at += 1
         while run and _is_verb(run[-1]) and not (has_article and len(run) == 1):
+            run.pop()
+            self.at -= 1
+        # An unknown word after a known noun may be anything, so it must not turn the noun into a missing one.
+        while any(each.tag is Tag.NOUN for each in run[:-1]) and run[-1].tag is Tag.WORD:
             run.pop()
             self.at -= 1
         if not run:
@@ -154,6 +160,9 @@ class Reader:
         if token.tag is Tag.ORDINAL and self.peek().is_(Tag.RELATION, *_RANKINGS):
             token, rank = self.peek(), max(int(token.value), 1)
             self.at += 1
+        if token.tag is Tag.RANGE and (self.take(Tag.TO, "of") or self.take(Tag.FROM)):
+            anchor = None if self.take(Tag.ME) else self.anchor(depth + 1)
+            return Filter("range", token.value, (anchor,) if anchor else ())
         if token.tag in _PLACES:
             return Filter(_PLACES[token.tag], token.value)
         if token.tag in _ADJECTIVES:
@@ -213,10 +222,14 @@ class Reader:
                 if held := self.anchor():
                     held = held.without(*(each for each in held.filters if _is_on_it(each)))
                     clause.filters.append(Filter("relation", "with", (held,), past=token.text == "had"))
-            elif token.tag is Tag.WORD:
+            elif (named := self._choice(subject)) is not None:
+                subject = replace(subject, nouns=named.nouns, plural=False, definite=True)
+            elif token.tag in (Tag.WORD, Tag.NUMBER) or (token.tag is Tag.NOUN and subject.is_open):
                 clause.filters.append(Filter("unchecked", token.text, asserted=not relative))
             elif found := self.modifier(0, subject.is_open):
-                is_place = found.kind in ("relation", "side", "hour", "spot")
+                if found.kind == "range" and clause.filters and clause.filters[-1].value == "moved":
+                    found = replace(found, kind="travel")
+                is_place = found.kind in ("relation", "side", "hour", "spot", "range")
                 clause.filters.append(
                     replace(found, past=past and is_place, negated=negated, asserted=not relative)
                 )
@@ -224,6 +237,14 @@ class Reader:
             self.at = max(self.at, start + 1)
         clause.subject = replace(subject, filters=tuple(clause.filters))
         return clause
+
+    def _choice(self, subject: Phrase) -> Phrase | None:
+        """The end of "which is nearer, the sofa or the table?"."""
+        start = self.at
+        if subject.is_open and (phrase := self.core()) and len(phrase.nouns) > 1:
+            return phrase
+        self.at = start
+        return None
 
     def _preposition(self, clause: Clause) -> bool:
         """Read "from", "to", "relative to" or "and". True when what follows tells of the earlier visit."""

@@ -61,12 +61,14 @@ def _main_clause(tokens: list[Token]) -> tuple[int, Clause]:
     reader, unknown = Reader(tokens), None
     while not reader.is_done:
         start = reader.at
-        if reader.peek().is_(Tag.THING, "place") and reader.peek(2).is_(Tag.CUE, "restore", "carry", "go"):
-            reader.at += 1  # "a way to return the chair"
+        if _stands_for_nothing(reader):
+            reader.at += 1
         elif _stands_for_things(reader):
             return start, Reader(tokens, start + 1).clause(_ANYTHING)
         elif (phrase := reader.core()) is None:
             reader.at += 1
+        elif tokens[start].tag is Tag.WORD and start and tokens[start - 1].tag is Tag.ME:
+            reader.at = start + 1  # a verb
         elif is_known(phrase, tokens) or reader.peek().tag in (Tag.RELATION, Tag.SIDE, Tag.THAT, Tag.FROM):
             if is_known(phrase, tokens) or not any(each.tag is Tag.CUE for each in tokens[reader.at :]):
                 return start, reader.clause(phrase)
@@ -75,6 +77,16 @@ def _main_clause(tokens: list[Token]) -> tuple[int, Clause]:
     if unknown:
         return unknown[0], Reader(tokens, unknown[1]).clause(unknown[2])
     return len(tokens), Reader(tokens).clause(_ANYTHING)
+
+
+def _stands_for_nothing(reader: Reader) -> bool:
+    """As "a way" does in "a way to return the chair", and "it" in "how far is it to the door"."""
+    token, following, third = (reader.peek(k) for k in range(3))
+    if token.is_(Tag.THING, "place"):
+        return third.is_(Tag.CUE, "restore", "carry", "go")
+    leads_on = following.is_(Tag.TO, "to") and third.tag in (Tag.ARTICLE, Tag.NOUN, Tag.ID)
+    is_put = reader.peek(-1).is_(Tag.CUE, "restore", "carry")
+    return token.text == "it" and not is_put and (leads_on or following.is_(Tag.CUE, "obstacle"))
 
 
 def _stands_for_things(reader: Reader) -> bool:
@@ -94,7 +106,7 @@ def _stands_for_things(reader: Reader) -> bool:
             "concerning",
             "for",
         )
-    is_place = token.tag in (Tag.SIDE, Tag.HOUR, Tag.SPOT, Tag.RELATION)
+    is_place = token.tag in (*_PLACES, Tag.RELATION)
     return is_place and ahead > 1 - (token.tag is Tag.SPOT)
 
 
@@ -102,7 +114,7 @@ def _unknowable(sentence: _Sentence) -> Query | None:
     if sentence.opens_with and sentence.opens_with.is_(Tag.ASKS, "who", "why", "when"):
         return (
             sentence.query("attribute", sentence.opens_with.value)
-            if sentence.subject.status()
+            if sentence.has(Tag.STATUS)
             else Query(None)
         )
     return None
@@ -110,7 +122,9 @@ def _unknowable(sentence: _Sentence) -> Query | None:
 
 def _restoring(sentence: _Sentence) -> Query | None:
     cues = sentence.cues
-    takes_back = "back" in cues and ("carry" in cues or sentence.has(Tag.STATUS, *_MOVES) or sentence.asks)
+    takes_back = "back" in cues and (
+        "carry" in cues or sentence.has(Tag.STATUS, *_MOVES) or "changes" not in cues
+    )
     to_old_place = sentence.has(Tag.OLD_PLACE) and (
         "carry" in cues or sentence.has(Tag.AUXILIARY, "modal") or sentence.has(Tag.ME)
     )
@@ -139,7 +153,7 @@ def _walking(sentence: _Sentence) -> Query | None:
         way = tokens.index(between)
     split = len(tokens) if way is None else way
     goal = _first_phrase(tokens[split + 1 :])
-    before = _Sentence([each for each in tokens[:split] if not each.is_(Tag.CUE, "block", "obstacle")])
+    before = _Sentence([each for each in tokens[:split] if not each.is_(Tag.CUE, "block")])
     asks_what = before.start < len(before.tokens) or sentence.has(Tag.STATUS) or "changes" in cues
     is_passing = "path" in cues and (
         asks_what or tokens[split].text.endswith("the way") or before.has(Tag.RELATION)
@@ -151,7 +165,9 @@ def _walking(sentence: _Sentence) -> Query | None:
             sentence.has(Tag.STATUS) or "changes" in cues or any("familiar" in t.text for t in tokens)
         )
         is_inverted = any(each.text in ("clear", "safe", "safely", "unobstructed") for each in tokens)
-        detail = "clear" if is_inverted else "changed" if only_changes else ""
+        is_inverted |= any(each.is_(Tag.CUE, "obstacle") and " i " in each.text for each in tokens)
+        is_general = goal is None and "path" not in cues and not sentence.has(Tag.SIDE, "front")
+        detail = "clear" if is_inverted else "around" if is_general else "changed" if only_changes else ""
         return Query("warning", obstacle, goal, yes_no=sentence.yes_no, detail=detail)
     if goal is None and before.start < len(before.tokens):
         goal = before.subject
@@ -196,7 +212,7 @@ def _use(sentence: _Sentence) -> Query | None:
     return None
 
 
-_PLACES = (Tag.SIDE, Tag.HOUR, Tag.SPOT)
+_PLACES = (Tag.SIDE, Tag.HOUR, Tag.SPOT, Tag.RANGE)
 _BEFORE_A_VERB = (Tag.TO, Tag.THAT, Tag.ME, Tag.AUXILIARY)
 _VERBS = (Tag.WORD, Tag.NOUN, Tag.CUE, Tag.POSTURE)
 
@@ -213,11 +229,9 @@ def _places_of_the_person(tokens: list[Token]) -> list[Filter]:
 def _number(sentence: _Sentence) -> Query | None:
     cues, subject, moved = sentence.cues, sentence.subject, sentence.asserted(*_MOVES)
     bare = subject.without(moved) if moved else subject
-    turns = any(each.text == "turn" for each in sentence.tokens) or bool(moved and moved.value == "turned")
+    turns = moved is not None and moved.value == "turned"
     if "turn" in cues or (turns and cues & {"amount", "distance", "direction"}):
-        return sentence.query(
-            "displacement", "turn", bare.without(Filter("unchecked", "turn", asserted=True))
-        )
+        return sentence.query("displacement", "turn", bare)
     if "count" in cues:
         return sentence.query("counting")
     if (
@@ -241,7 +255,9 @@ def _quality(sentence: _Sentence) -> Query | None:
     if "where am i" in sentence.cues:
         return Query("description", detail="person")
     room = next((token.value for token in sentence.tokens if token.tag is Tag.ROOM and token.value), None)
-    is_about_room = (sentence.subject.is_open and not sentence.subject.filters) or sentence.subject.points_back
+    is_about_room = (
+        sentence.subject.is_open and not sentence.subject.filters
+    ) or sentence.subject.points_back
     if "room type" in sentence.cues or (
         room and sentence.yes_no and is_about_room and not sentence.has(Tag.THERE)
     ):
@@ -261,9 +277,13 @@ def _change(sentence: _Sentence) -> Query | None:
     opening = [token for token in sentence.tokens[: sentence.start] if token.tag is Tag.STATUS]
     asks_how = sentence.asks == "how" and verb is not None
     asks_what = sentence.asks in ("what", None) and (bool(opening) or (verb is not None and subject.is_open))
-    if not ("changes" in cues or asks_how or asks_what) or cues & {"most", "least"}:
+    said = subject.status()
+    is_about_all = subject.is_open and said is not None and said.value != "unchanged" and not said.negated
+    if not (
+        "changes" in cues or asks_how or asks_what or (is_about_all and sentence.asks != "where")
+    ) or cues & {"most", "least"}:
         return None
-    if sentence.yes_no and "changes" not in cues:
+    if sentence.yes_no and "changes" not in cues and not is_about_all:
         return None
     if not subject.is_open:
         return Query("changes", subject.plain(), yes_no=sentence.yes_no)
@@ -283,9 +303,7 @@ def _place(sentence: _Sentence) -> Query | None:
             return replace(
                 sentence.query("relationship", subject=sentence.subject.without(moved)), past=False
             )
-        went = Filter("unchecked", "go", asserted=True)
-        query = sentence.query("relationship", subject=sentence.subject.without(went))
-        return replace(query, past=query.past and went not in sentence.subject.filters, yes_no=False)
+        return replace(sentence.query("relationship"), yes_no=False)
     return None
 
 
@@ -299,23 +317,31 @@ def _fact(sentence: _Sentence) -> Query | None:
         and subject.is_open
         and (blocked := _first_phrase(tokens[sentence.start + 1 :]))
     ):
-        subject = replace(subject, filters=(Filter("relation", "against", (blocked,)),))
+        subject = replace(subject, filters=(Filter("relation", "blocking", (blocked,)),))
     if sentence.yes_no or (sentence.opens_with and sentence.opens_with.is_(Tag.ARTICLE, "a") and known):
         if sentence.has(Tag.THERE) or not subject.definite:
             is_asked = known or sentence.has(Tag.THERE) or tokens[sentence.start].tag is Tag.ARTICLE
             return replace(sentence.query("existence", subject=subject), yes_no=True) if is_asked else None
         claims = [each for each in subject.filters if each.asserted]
+        if sentence.opens_with and sentence.opens_with.is_(Tag.AUXILIARY, "modal"):
+            return None
+        if claims[1:] and sentence.has(Tag.JOINER, "or"):  # "on my left or right?" wants no yes or no
+            kind, subject = claims[-1].kind, subject.without(*claims[-2:])
+            topic: Topic = "attribute" if kind in ("color", "shape", "size", "unchecked") else "relationship"
+            return Query(topic, subject, past=sentence.past, detail=kind.replace("unchecked", "state"))
         if not claims:
             return sentence.query("existence")
         topics: dict[str, Topic] = {"status": "changes", "relation": "relationship"}
-        is_placed = claims[-1].kind in ("side", "hour", "spot")
+        is_placed = claims[-1].kind in ("side", "hour", "spot", "range")
         return sentence.query(
             topics.get(claims[-1].kind, "relationship" if is_placed else "attribute"), "claim"
         )
     if sentence.asks in ("what", "which") and known:
         if tokens[-1].is_(Tag.RELATION) and subject.definite:  # "what is the lamp standing on?"
             subject = subject.without(Filter("unchecked", "on", asserted=True))
-            return sentence.query("relationship", subject=subject)
+            return sentence.query("relationship", "support", subject)
+        if tokens[-1].is_(Tag.TO, "for") and subject.definite:
+            return sentence.query("affordance")
         extreme = next((cue for cue in ("most", "least") if cue in sentence.cues), "")
         is_named = sentence.asks == "what" and subject.definite and not sentence.asserted()
         return sentence.query("description" if is_named and subject.nouns else "referring", extreme, subject)

@@ -13,7 +13,7 @@ _SENTENCES = re.compile(
 _STATEMENT = re.compile(
     r"\s*(?:(?:i|we|you)\s?(?:am|are|['\u2019]?m|['\u2019]re)\s+)(?:now\s+|currently\s+)?"
     r"(?:at|by|in|on|near|next|beside|between|standing|sitting|seated|lying|facing)\b"
-    r"|\s*(?:standing|sitting|seated|lying|facing)\b",
+    r"|\s*(?:standing|sitting|seated|lying|facing|(?:at|by) the)\b",
     re.IGNORECASE,
 )
 

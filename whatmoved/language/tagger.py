@@ -9,6 +9,12 @@ from whatmoved.language.vocabulary import PHRASES, Tag
 from whatmoved.language.words import NUMBERS, noun_of, singular, split
 
 _LONGEST = 8  # words in a phrase or a label
+_RANGE = re.compile(
+    r"(?:(?P<under>within|under|(?:less|closer|nearer) than|at most)|over|(?:more|farther|further) than|at least) "
+    rf"(?P<count>[0-9]{{1,6}}(?:\.[0-9]+)?|half a|a|{'|'.join(NUMBERS)}) ?"
+    r"(?P<unit>m|met(?:re|er)s?|cm|centimet(?:re|er)s?|ft|foot|feet|steps?)\b"
+)
+_METRES = {"m": 1.0, "c": 0.01, "f": 0.3048, "s": 0.6}
 _ID = re.compile(r"(object|wall)-\d+")
 
 
@@ -32,7 +38,8 @@ class Tagger:
         words, start = split(text), 0
         tokens: list[Token] = []
         while start < len(words):
-            token = self._longest(words[start : start + _LONGEST], tokens[-1] if tokens else None)
+            ahead = words[start : start + _LONGEST]
+            token = _range(" ".join(ahead)) or self._longest(ahead, tokens[-1] if tokens else None)
             start += token.text.count(" ") + 1
             tokens += _parts(token)
         return _settled(tokens)
@@ -56,7 +63,7 @@ class Tagger:
         tags = (
             (Tag.COMMA, words[0] == ","),
             (Tag.ID, _ID.fullmatch(words[0])),
-            (Tag.NUMBER, words[0].isdecimal()),
+            (Tag.NUMBER, words[0].isascii() and words[0].isdecimal()),
         )
         return Token(next((tag for tag, fits in tags if fits), Tag.WORD), words[0], words[0])
 
@@ -76,6 +83,18 @@ class Tagger:
             or (is_side and self._starts_noun(words[count:]))
             or (count > 1 and self._is_noun(singular(" ".join(words[count - 1 : count + 1]))))
         )
+
+
+def _range(text: str) -> Token | None:
+    if (found := _RANGE.match(text)) is None:
+        return None
+    count = (
+        {"a": 1, "half a": 0.5}.get(found["count"])
+        or _number(found["count"])
+        or float(found["count"].replace("zero", "0"))
+    )
+    metres = count * _METRES[found["unit"][:1]]
+    return Token(Tag.RANGE, f"{'<' if found['under'] else '>'}{metres:.3f}", found[0])
 
 
 def _number(word: str) -> int | None:
@@ -105,7 +124,9 @@ def _settled(tokens: list[Token]) -> list[Token]:
         elif token.is_(Tag.THAT, "that") and not any(each.tag in _HEADS for each in settled):
             points = following is None or following.tag not in (*_HEADS, Tag.COLOR, Tag.SIZE, Tag.WORD)
             token = Token(Tag.PRONOUN, "one", "that") if points else Token(Tag.ARTICLE, "the", "that")
-        elif token.text in ("move", "shift") and settled and settled[-1].tag in (Tag.TO, Tag.ME):
+        elif (
+            token.text in ("move", "shift", "go", "turn") and settled and settled[-1].tag in (Tag.TO, Tag.ME)
+        ):
             token = Token(Tag.CUE, "carry", token.text)
         elif token.text == "this" and following is None:
             token = Token(Tag.PRONOUN, "one", "this")

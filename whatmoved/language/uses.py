@@ -22,7 +22,7 @@ USES = (
     Use("lie on", "lie, sleep, nap, lay down", "bed, sofa, mattress"),
     Use("rest your head on", "rest head, lean, hug, cuddle", "pillow"),
     Use("rest your feet on", "rest feet, put feet", "ottoman, stool"),
-    Use("put things on", "put, set, place", "table, counter, shelf, cabinet, dresser"),
+    Use("put things on", "put, set, place", "table, desk, nightstand, counter, shelf, cabinet, dresser"),
     Use("work at", "work, write, study, work computer, use laptop", "desk, table"),
     Use("eat at", "eat, dine, dinner, meal", "table, counter"),
     Use("store things in", "store, storage, keep, hold, put away, organize", "storage, container"),

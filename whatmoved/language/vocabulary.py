@@ -34,6 +34,7 @@ class Tag(Enum):
     HOUR = auto()
     RELATION = auto()
     SPOT = auto()
+    RANGE = auto()  # "within 2 metres" has the value "<2.0"
     # Grammar
     AUXILIARY = auto()
     ASKS = auto()
@@ -63,6 +64,7 @@ _OLD = "(original|old|previous|former|initial|earlier|prior|past|usual|last|star
 _PLACE = "(position|location|place|spot|state|condition|arrangement|placement|setup|layout|configuration)"
 _PLACES = "(positions|locations|places|spots)"
 _PATH = "(path|route|way|walkway|pathway)"
+_BODY = ("ankle", "knee", "waist", "chest", "head")
 _BESIDE = "[directly|straight|right|immediately|just]"
 _CHANGES = (
     "(changes|alteration|alterations|modification|modifications|adjustment|adjustments|update|updates|"
@@ -108,8 +110,11 @@ _TABLE: dict[Tag, dict[str, str]] = {
         "narrowest": "narrower, narrowest, thinner, thinnest",
     },
     Tag.HEIGHT: {
-        part: f"{part} high, at {part} (height|level)" for part in ("ankle", "knee", "waist", "chest", "head")
-    } | {"overhead": "overhead, above head height, taller than a person"},
+        **{f"{part} high": f"{part} high" for part in _BODY},
+        **{f"at {part} height": f"at {part} (height|level)" for part in _BODY},
+        "above head height": "above head height, overhead",
+        "taller than a person": "taller than a person",
+    },
     Tag.SHAPE: {
         "round": "round, circular, oval, cylindrical", "square": "square", "rectangular": "rectangular, oblong",
         "L-shaped": "l shaped",
@@ -122,9 +127,9 @@ _TABLE: dict[Tag, dict[str, str]] = {
     },
     Tag.STATUS: {
         "moved": "moved, move, moves, shifted, shift, relocated, displaced, repositioned, rearranged, pushed, "
-        "dragged, slid, travel, travelled, traveled, out of place, "
+        "dragged, slid, go, went, travel, travelled, traveled, out of place, "
         "(changed|change|changes) [in] [its|their|the] (position|location|place|positions|places)",
-        "turned": "turned, rotated, rotate",
+        "turned": "turned, turn, rotated, rotate",
         "changed": "changed, change, altered, modified, adjusted, updated, revised, transformed, different",
         "removed": "removed, missing, gone, disappeared, disappear, vanished, taken [away|out], lost, "
         "(go|went|gone) missing, no longer (here|there|present)",
@@ -175,7 +180,7 @@ _TABLE: dict[Tag, dict[str, str]] = {
     },
     Tag.SPOT: {
         "near": f"nearby, close by, near here, in ({_MY[1:-1]}|the) vicinity, within [my] reach",
-        "under": f"{_I_AM} [currently|now] (sitting|seated|lying|sat|sit|resting) (on|in), i am on, you are on",
+        "under": f"{_I_AM} [currently|now] (sitting|seated|lying|sat|resting) (on|in), i am on, you are on",
         "at hand": f"{_I_AM} [currently|now] (interacting with|using|touching|holding|standing with|at|next to|"
         "standing at|standing by|standing next to|sitting at), interacting with me",
         "corner": "(in|at|near|by) (the|a) corner",
@@ -193,7 +198,7 @@ _TABLE: dict[Tag, dict[str, str]] = {
         "where": "where, whereabouts, find, locate, look for, [new] (position|location|placement) (of|for)",
         "who": "who, whom, whose", "why": "why, what caused", "when": "when, (what time|how long ago)",
     },
-    Tag.THERE: {"": "there, exist, exists, (room|scene|it) (have|contain), (i|you) (see|find|have|spot)"},
+    Tag.THERE: {"": "there, exist, exists, (room|scene|it) (have|contain), (i|you) (see|find|have|spot), can you (see|spot)"},
     Tag.THAT: {"that": "that", "which": "which"},
     Tag.ME: {
         "": "i, me, you, us, we, myself, where i (am|stand|sit) [standing|sitting], "
@@ -230,7 +235,7 @@ _TABLE: dict[Tag, dict[str, str]] = {
         "back": "facing away from, (with my|my|with) back (to|toward|towards|against), looking away from",
     },
     Tag.FILLER: {
-        "": "please, kindly, hey, hi, hello, ok, okay, thanks, thank you, so, well, just, also, then, else, "
+        "": "ever, with its back, (have|need) to (go|walk|move), please, kindly, hey, hi, hello, ok, okay, thanks, thank you, so, well, just, also, then, else, "
         "(can|could|would|will) you [please], [do] you know, (tell|show|remind) me, let me know, "
         "i (want|need|wish|would like) to know, i wonder, "
         "(explain|suggest|provide|advise|specify|detail|instruct|help|give|inform) [me] [on], if, whether, here, over there, around here, present, "
@@ -259,7 +264,8 @@ _TABLE: dict[Tag, dict[str, str]] = {
         "(in|on|along|blocking|obstructing|blocks|block|is) the way, the [usual|familiar] way (to the|ahead|out)",
         "obstacle": "obstacle, obstacles, obstruction, obstructions, hazard, hazards, danger, dangers, "
         "dangerous, (trip|stumble) [over|on], (bump|walk|run|crash) into, (hit|bump|bang) my head [on], "
-        "(watch|look) out [for], careful [of|about], warning, warnings, safe, safely, unobstructed",
+        "(watch|look) out [for], careful [of|about], warning, warnings, safe, safely, "
+        "unobstructed, (can|may|could) i (walk|go|move|carry on) [straight] (ahead|forward|on)",
         "block": "block, blocks, blocking, blocked, obstruct, obstructs, obstructing, obstructed, clear",
         "count": "how many, number of, count",
         "distance": "how (far|close|near|distant) [away|off], [new] distance, "

@@ -23,7 +23,7 @@ _REWRITES = [
         (r"'s\b", ""),
     )
 ]
-_WORD = re.compile(r"\b(?:object|wall)-\d+\b|[^\W_]+|,")
+_WORD = re.compile(r"\b(?:object|wall)-\d+\b|\d+\.\d+|[^\W_]+|,")
 _IRREGULAR = {"shelf": "shelves", "knife": "knives", "mouse": "mice", "person": "people", "leaf": "leaves"}
 _UNCOUNTED = frozenset({"clothes", "stairs", "glasses", "scissors", "furniture", "clutter", "luggage"})
 
