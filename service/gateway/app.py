@@ -25,9 +25,13 @@ Every error has the body `{"error": {"code": ..., "message": ...}}`.
 
 
 def create_app(store: Store, models: ModelClient) -> FastAPI:
+    comparisons = Comparisons(store, models)
+    guides = Guides(store, comparisons, models)
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
+        guides.close()
         await models.close()
 
     app = FastAPI(
@@ -38,8 +42,6 @@ def create_app(store: Store, models: ModelClient) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    comparisons = Comparisons(store, models)
-    guides = Guides(store, comparisons, models)
     app.state.gateway = Gateway(store, models, comparisons, guides, Answers(guides, models))
     app.include_router(comparison_routes.router)
     app.include_router(question_routes.router)

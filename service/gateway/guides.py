@@ -68,7 +68,13 @@ class Guides:
         return prepared
 
     def forget(self, owner: str, comparison_id: str) -> None:
-        self._slots.pop((owner, comparison_id), None)
+        slot = self._slots.pop((owner, comparison_id), None)
+        if slot is not None and slot.renaming is not None:
+            slot.renaming.cancel()
+
+    def close(self) -> None:
+        for key in list(self._slots):
+            self.forget(*key)
 
     def _slot(self, key: _Key, serial: int) -> _Slot:
         slot = self._slots.pop(key, None)
@@ -76,7 +82,7 @@ class Guides:
             slot = _Slot(serial, asyncio.create_task(self._load(key, serial)))
         self._slots[key] = slot
         if len(self._slots) > self._most_kept:
-            self._slots.popitem(last=False)
+            self.forget(*next(iter(self._slots)))
         return slot
 
     async def _load(self, key: _Key, serial: int) -> Prepared:

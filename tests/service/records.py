@@ -43,7 +43,7 @@ def comparison(name="first", summary="One thing changed."):
     )
 
 
-def scene():
+def scene(label="stool"):
     floor = [(x, y, 0) for x in np.linspace(0, 2, 9) for y in np.linspace(0, 1, 5)]
 
     def visit(box):
@@ -54,7 +54,7 @@ def scene():
             object_index=np.array([-1] * len(floor) + [0], np.int32),
         )
 
-    stool = SceneObject(id="1", kind="moved", label="stool", before=OLD_PLACE, after=NEW_PLACE)
+    stool = SceneObject(id="1", kind="moved", label=label, before=OLD_PLACE, after=NEW_PLACE)
     return Scene(np.eye(4), has_floor=True, objects=(stool,), before=visit(OLD_PLACE), after=visit(NEW_PLACE))
 
 
@@ -73,8 +73,12 @@ def inventory(label="stool"):
     )
 
 
-if __name__ == "__main__":
-    with closing(SqliteStore(Path(sys.argv[1]))) as store:
+def write_store(folder):
+    with closing(SqliteStore(folder)) as store:
         store.add_comparison("", comparison(), scene().to_bytes())
         taken = StoredInventory(inventory().to_bytes(), lacks_names=False)
         store.set_inventory("", "first", store.get_serial("", "first"), taken)
+
+
+if __name__ == "__main__":
+    write_store(Path(sys.argv[1]))

@@ -2,33 +2,32 @@
 
 import json
 import math
+from contextlib import closing
 from importlib.util import find_spec
 
 import pytest
 
+from service.store import SqliteStore, StoredInventory
+from tests.service import records
 from tests.service.servers import Server, wait_for
 
 pytestmark = pytest.mark.skipif(not find_spec("transformers"), reason="needs the models extra")
 
 
-def test_names_reach_comparisons_and_an_inventory_that_was_stored_without_them(
-    tmp_path, sample, pair, model_server
-):
+def test_the_model_names_changes_and_completes_a_stored_inventory(tmp_path, sample, pair):
     truth = json.loads(sample[0].with_name("truth.json").read_text())["objects"]
-    with Server(tmp_path, "serve", "--data", ".", "--model-server", model_server.url) as server:
-        single = server.post({"after": pair["after"]}).headers["location"]
-        nameless = server.http.get(f"{single}/graph").json()["after"]["nodes"]
-
-    with Server(tmp_path, "serve", "--data", ".", env={"WHATMOVED_NAMING_MODEL": None}) as server:
+    with (
+        closing(SqliteStore(tmp_path)) as store,
+        Server(tmp_path, "serve", "--data", ".", env={"WHATMOVED_NAMING_MODEL": None}) as server,
+    ):
         named = [change for change in server.post(pair).json()["changes"] if change["label"]]
         unnamed = server.post(pair, options='{"name_objects": false}').json()["changes"]
 
-        def with_new_names():
-            nodes = server.http.get(f"{single}/graph").json()["after"]["nodes"]
-            return nodes if nodes != nameless else None
-
-        nodes = wait_for(with_new_names)
-    assert [node["id"] for node in nodes] == [node["id"] for node in nameless]
+        store.add_comparison("", records.comparison(), records.scene(label=None).to_bytes())
+        nameless = StoredInventory(records.inventory(label=None).to_bytes(), lacks_names=True)
+        store.set_inventory("", "first", store.get_serial("", "first"), nameless)
+        assert server.ask("first", "What changed?").json()["objects"] == ["1"]
+        wait_for(lambda: not store.get_inventory("", "first").lacks_names)
     assert not any(change["label"] for change in unnamed)
     assert named
     for change in named:

@@ -7,6 +7,7 @@ import socket
 import pytest
 
 from service.gateway.json_body import LARGEST_BODY_BYTES
+from tests.service import records
 from tests.service.servers import Server, error_of, events_of
 from whatmoved.dialogue import Answer, SceneGraph
 
@@ -199,23 +200,19 @@ def test_an_unknown_comparison(gateway):
         assert error_of(reply, 404)["code"] == "not_found"
 
 
-def test_a_stored_inventory_needs_no_model_server(tmp_path, room_form, model_server):
-    with Server(tmp_path, "serve", "--data", ".", "--model-server", model_server.url) as server:
-        asked, unasked = server.post(room_form).json(), server.post({"after": room_form["after"]}).json()
-        expected = server.ask(asked["id"], "What changed?").json()
-
+def test_a_stored_inventory_never_waits_for_a_model_server_that_has_hung(tmp_path):
+    records.write_store(tmp_path)
     with socket.create_server(("127.0.0.1", 0)) as hung:  # it takes connections and never replies
         url = f"http://127.0.0.1:{hung.getsockname()[1]}"
-        with Server(
-            tmp_path, "serve", "--data", ".", "--model-server", url, env={"WHATMOVED_MODEL_WAIT_S": "0"}
-        ) as server:
-            assert server.ask(asked["id"], "What changed?").json() == expected
-            puzzled = [server.ask(asked["id"], "Zzyzx qwrk plomf?") for _ in range(5)]
-            assert {reply.json()["kind"] for reply in puzzled} == {"unknown"}
-            assert sum(reply.elapsed.total_seconds() for reply in puzzled) < 1.5
-            fallback = server.ask(asked["id"], "What changed?", engine="llm").json()
-            assert fallback == expected | {"warnings": [*expected["warnings"], fallback["warnings"][-1]]}
-            assert error_of(server.ask(unasked["id"], "What changed?"), 503)["code"] == "unavailable"
+        with Server(tmp_path, "serve", "--data", ".", "--model-server", url) as server:
+            measured = server.ask("first", "How far did the stool move?").json()
+            puzzled = [server.ask("first", "Zzyzx qwrk plomf?") for _ in range(10)]
+            fallback = server.ask("first", "How far did the stool move?", engine="llm").json()
+    assert (measured["value"], measured["warnings"]) == (1, [])
+    assert {reply.json()["kind"] for reply in puzzled} == {"unknown"}
+    assert sum(reply.elapsed.total_seconds() for reply in puzzled) < 2
+    assert "model server" in fallback["warnings"].pop()
+    assert fallback == measured
 
 
 def test_the_schema_describes_the_question_both_replies_and_the_errors(gateway):

@@ -40,6 +40,7 @@ def test_results_outlive_a_killed_gateway_and_need_no_model_server(tmp_path, pai
         assert (again.status_code, again.json()) == (200, created.json())
         assert server.http.get(created.headers["location"] + "/picture").content.startswith(b"\x89PNG")
         assert error_of(server.post({"after": pair["after"]}), 503)["code"] == "unavailable"
+        assert error_of(server.ask(created.json()["id"], "What changed?"), 503)["code"] == "unavailable"
         assert error_of(server.http.get("/readyz"), 503)["code"] == "unavailable"
 
 

@@ -128,7 +128,7 @@ def test_a_migration_that_fails_leaves_the_old_format(tmp_path):
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_store_of_every_released_format_is_served(tmp_path, version):
+def test_a_store_of_every_released_format_is_served(tmp_path, version, model_server):
     data = shutil.copytree(OLD_STORES / f"format-{version}", tmp_path / "data")
     with closing(SqliteStore(data)) as store:
         scene = Scene.from_bytes(store.get_scene("", "first"))
@@ -136,9 +136,11 @@ def test_a_store_of_every_released_format_is_served(tmp_path, version):
     assert scene.before.points[scene.before.object_index == 0].tolist() == [[0.5, 0.5, 0.25]]
     assert scene.after.points[scene.after.object_index == 0].tolist() == [[1.5, 0.5, 0.25]]
 
-    with Server(tmp_path, "serve", "--data", data) as server:
+    with Server(tmp_path, "serve", "--data", data, "--model-server", model_server.url) as server:
         (entry,) = server.http.get("/v1/comparisons").json()["comparisons"]
         (change,) = server.http.get(f"/v1/comparisons/{entry['id']}").json()["changes"]
         picture = server.http.get(f"/v1/comparisons/{entry['id']}/picture")
+        answer = server.ask(entry["id"], "How far did the stool move?").json()
+    assert (answer["value"], answer["objects"]) == (1.0, ["1"])
     assert (change["label"], change["distance_m"], change["after"]["yaw_deg"]) == ("stool", 1.0, 30)
     assert Image.open(io.BytesIO(picture.content)).format == "PNG"

@@ -61,6 +61,11 @@ def test_a_failure_of_the_model_is_only_a_warning(unlabelled):
     assert without_naming_failure(told) == unlabelled.comparison
 
 
+def test_a_place_that_is_unclear_for_want_of_names_says_why(unlabelled):
+    with pytest.raises(whatmoved.InvalidRequestError, match="The model is lost"):
+        retell(unlabelled, Options(situation="at the sofa"), Scripted())
+
+
 def test_words_tell_the_changes_as_the_coordinates_that_they_stand_for_do(labelled):
     worded = whatmoved.compare(*labelled, situation="at the wardrobe, facing the desk")
     assert "wardrobe" in worded.situation.text
