@@ -13,6 +13,12 @@ WINDOW = (2.9, 4.1, 0.9, 2.0)
 WHITE = (225, 222, 210)
 
 
+@pytest.fixture(scope="module")
+def end(before):
+    """One end of the room, which is quicker to survey than the whole."""
+    return only(before, before.points[:, 1] < 1.8)
+
+
 def on_wall(cloud, first, last, bottom, top):
     x, y, z = cloud.points.T
     return (np.abs(y) < 0.02) & (x > first) & (x < last) & (z > max(bottom, 0.015)) & (z < top)
@@ -59,10 +65,14 @@ def openings(inventory):
         pytest.param("door", DOOR, lambda room: painted(room, DOOR), id="a flush door of another colour"),
         pytest.param("window", WINDOW, lambda room: cut(room, *WINDOW), id="clear glass"),
         pytest.param("window", WINDOW, lambda room: pushed(room, WINDOW, 0.18), id="a blind in a recess"),
+        pytest.param("door", DOOR, lambda room: below(pushed(room, DOOR, 0.05), 1.9), id="in a low scan"),
+        pytest.param(
+            "window", WINDOW, lambda room: below(pushed(room, WINDOW, 0.18), 1.9), id="in a low scan"
+        ),
     ],
 )
-def test_an_opening_is_found_where_it_is(before, things, label, gap, make):
-    inventory = survey(None, make(before))
+def test_an_opening_is_found_where_it_is(end, label, gap, make):
+    inventory = survey(None, make(end))
     (item,) = openings(inventory)
     first, last, bottom, top = gap
     assert (item.id, item.label, item.label_guessed) == (f"{label}-1", label, True)
@@ -70,8 +80,8 @@ def test_an_opening_is_found_where_it_is(before, things, label, gap, make):
         ((first + last) / 2, 0, (max(bottom, 0) + top) / 2), abs=0.07
     )
     assert item.after.size[0] == pytest.approx(last - first, abs=0.12)
-    assert len(objects(inventory)) == len(things)
-    assert sum(item.role == "wall" for item in inventory.items) == 4
+    assert len(objects(inventory)) == 2  # the sideboard and the table
+    assert sum(item.role == "wall" for item in inventory.items) == 3
 
 
 def skipped(room):
@@ -91,8 +101,8 @@ def skipped(room):
         ),
     ],
 )
-def test_other_gaps_and_panels_are_not_openings(before, make):
-    assert openings(survey(None, make(before))) == []
+def test_other_gaps_and_panels_are_not_openings(end, make):
+    assert openings(survey(None, make(end))) == []
 
 
 def test_the_shadow_of_a_wardrobe_is_no_door_even_once_it_has_gone(things):

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field
 from scipy.optimize import linear_sum_assignment
 
 from datagen.pairs import ScanPair, load_pair, simulate_pair
@@ -51,11 +51,13 @@ class Tally(BaseModel):
     center_errors_m: list[float] = Field(default_factory=list, exclude=True)
     seconds: list[float] = Field(default_factory=list)
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def precision(self) -> float | None:
         reported = self.right + self.misshapen + self.invented
         return self.right / reported if reported else None
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def recall(self) -> float | None:
         return self.found / self.required if self.required else None

@@ -7,16 +7,18 @@ import numpy as np
 from scipy import ndimage
 
 from whatmoved.arrays import Floats, Ints, Mask
+from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.color import tints
 from whatmoved.scene import Surface, Visit
 from whatmoved.survey.pool import UNLIKE
 from whatmoved.survey.walls import Wall
 
 CELL_M = 0.05
-_HEIGHT_M = 3.2
+FRAME = 3  # cells round a rectangle in which the wall must show
+_HEIGHT_M = 3.2  # over any lintel
 _PLANE_M = 0.09  # either side of the wall's line
 _SHADOW_M = 0.9  # what stands this near a wall may have hidden it
-_BEYOND_M = 0.6
+_BEYOND_M = 0.6  # how far behind the wall a sill or more floor is looked for
 _THRESHOLD_M = 0.4  # the strip of floor at the foot of the wall
 _RELIEF_M = 0.03  # more than drift bends a wall
 _GRAIN = np.ones((3, 3), bool)  # a smaller hole is the scanner's grain
@@ -28,6 +30,7 @@ class Elevation:
 
     solid: Mask  # a surface was scanned in the wall's plane
     relief: Mask  # that surface stands out from the wall, or is set back
+    set_back: Mask  # the latter
     painted: Mask  # it has another colour than the wall
     screened: Mask  # something stands before it
     backed: Mask  # something was scanned behind it
@@ -59,14 +62,15 @@ class Elevation:
             means = total(in_plane, values) / np.maximum(counts, 1)
             return np.where(seen, means - np.median(means[seen]), 0) if seen.any() else means
 
-        contrast = np.zeros(shape)
+        depth, contrast = unusual(ahead), np.zeros(shape)
         if visit.colors is not None:
             shades = tints(visit.colors.take(near, axis=0).astype(np.float32))
             contrast = np.sqrt(sum(unusual(channel) ** 2 for channel in shades.T))
         behind = (ahead < -_PLANE_M) & (ahead > -_BEYOND_M)
         return cls(
             solid=_closed(seen),
-            relief=_closed(np.abs(unusual(ahead)) > _RELIEF_M),
+            relief=_closed(np.abs(depth) > _RELIEF_M),
+            set_back=_closed(depth < -_RELIEF_M),
             painted=_closed(contrast > UNLIKE),
             screened=_closed(total(standing & (ahead >= _PLANE_M)) > 0),
             backed=total(standing & behind) > 0,
@@ -74,6 +78,42 @@ class Elevation:
             floor_beyond=total(floor & behind & (ahead < -2 * _PLANE_M)).sum(axis=1) > 0,
             rows=near[in_plane],
         )
+
+
+@dataclass(frozen=True)
+class Rectangle:
+    """In cells of an elevation."""
+
+    across: slice
+    up: slice
+
+    @property
+    def width_m(self) -> float:
+        return float(self.across.stop - self.across.start) * CELL_M
+
+    @property
+    def bottom_m(self) -> float:
+        return float(self.up.start) * CELL_M
+
+    @property
+    def top_m(self) -> float:
+        return float(self.up.stop) * CELL_M
+
+    def share(self, cells: Mask) -> float:
+        return float(cells[self.across, self.up].mean())
+
+    def sides(self, cells: Mask) -> tuple[float, float, float, float]:
+        """How much of its left, right, lower and upper edge has such cells beside it."""
+        (first, last), (low, high) = ((span.start, span.stop) for span in (self.across, self.up))
+        return (
+            float(cells[max(first - FRAME, 0) : first, self.up].any(axis=0).mean()),
+            float(cells[last : last + FRAME, self.up].any(axis=0).mean()),
+            float(cells[self.across, max(low - FRAME, 0) : low].any(axis=1).mean()),
+            float(cells[self.across, high : high + FRAME].any(axis=1).mean()),
+        )
+
+    def on(self, wall: Wall) -> UprightBox:
+        return wall.part(self.across.start * CELL_M, self.across.stop * CELL_M, self.bottom_m, self.top_m)
 
 
 def _closed(cells: Mask) -> Mask:

@@ -15,7 +15,7 @@ from whatmoved.geometry.voxels import voxelize
 from whatmoved.survey.lumps import Lump, linked_groups, rows_by_group
 from whatmoved.survey.pool import POINT_M2, Pool
 
-_SCRAP_M = 0.2
+_SCRAP_M = 0.2  # smaller than furniture, so that a face that runs from one piece into the next is broken up
 _CREASE = 0.3  # what a link round a corner or over a curve counts for, against one within a face
 _TWO_PAINTS = 0.02  # and one between two colours
 _STRONG = 0.3  # seam over the root of the smaller lump's points; half a bench has twice this with the other

@@ -9,26 +9,25 @@ from whatmoved.survey.lumps import GROUND_M, SLIM_M, Lump
 from whatmoved.survey.plan import flattened
 from whatmoved.survey.pool import UNLIKE
 
-_LEAST_HOST = 12  # points
+_LEAST_HOST = 12  # points; a smaller crumb may fill a box in, but not enlarge it
 _MARGIN_M = 0.05
 _WITHIN = 0.7  # share of a fragment that lies over or under its host
+_WELL_WITHIN = 0.8  # and of something that could stand alone; a tucked-in chair has less
 _REACH_M = 0.2  # the widest hole between two fragments
 _STEM_M = 0.35  # the thin stem of a table lamp or a monitor may be missed along this much
 _POLE_M = 1.4  # and the pole of a floor lamp along this much
 _FOOT_M = 0.5  # the widest that a lamp's foot or shade is
+_SWIVEL_M = 0.85  # and the widest that a chair or a plant is
 _WHOLE_M2 = 0.12  # a thing that stands by itself shows this much surface
-_SWIVEL_M = 0.85  # and the widest that an office chair or a plant is
-_LEGS_M = 0.6
-_BODY_M = 0.3
-_BODY_M2 = 0.3
-_WELL_WITHIN = 0.8
-_PLUMB_M = 0.08
+_LEGS_M = 0.6  # legs may be hidden up to this height ...
+_BODY_M, _BODY_M2 = 0.3, 0.3  # ... under a body as wide and large as a chair's
+_PLUMB_M = 0.08  # points this near on the plan lie over each other
 _LEVEL = 0.95
 _LEAST_TOP_M2 = 0.1
-_INTERLOCKED = 0.08
+_INTERLOCKED = 0.08  # share of a lump in another's box; two tables side by side have none
 _SAME_LEVEL_M = 0.03
-_SLACK = 1.15
-_ROUNDS = 2
+_SLACK = 1.15  # the most that the box of two halves exceeds their own two
+_ROUNDS = 2  # a host that has grown may reach what it could not before
 
 
 def join_fragments(lumps: list[Lump]) -> list[Lump]:
@@ -54,7 +53,7 @@ def join_fragments(lumps: list[Lump]) -> list[Lump]:
     return hosts
 
 
-def stands_alone(lump: Lump) -> bool:
+def _stands_alone(lump: Lump) -> bool:
     """Whether it could be a whole thing on the floor, though its legs may have been hidden."""
     box = lump.box
     if lump.width_m < SLIM_M or lump.area_m2 < _WHOLE_M2 or box.top < GROUND_M:
@@ -83,12 +82,12 @@ def _cost(host: Lump, part: Lump) -> float:
     cost = gap_m + _REACH_M * (1 - within + (not alike))
     if len(match) and _continues(host, part):
         return cost
-    if stands_alone(part) and stands_alone(host):
+    if _stands_alone(part) and _stands_alone(host):
         around = _inside(host, part)
         inner, share = (part, within) if within >= around else (host, around)
         return cost if share > _WELL_WITHIN and (alike or inner.box.bottom > GROUND_M) else math.inf
     if alike:
-        is_fragment = len(match) and len(part.rows) >= _LEAST_HOST and not stands_alone(part)
+        is_fragment = len(match) and len(part.rows) >= _LEAST_HOST and not _stands_alone(part)
         return cost if within > _WITHIN or is_fragment else math.inf
     in_plumb = np.mean(nearest(host.plan, flattened(probes), _PLUMB_M)[0] >= 0)
     return cost if in_plumb > _WITHIN or (within > _WITHIN and gap_m < _PLUMB_M) else math.inf

@@ -22,9 +22,9 @@ from whatmoved.survey.walls import Wall
 POINT_M2 = 0.001  # the surface that one point of the pool stands for
 UNLIKE = 0.3  # tints further apart than this are two paints, and not one in light and shade
 _VOXEL_M = 0.035  # coarse enough to fuse the two visits' copies of a surface
-_LINK_M = 0.06
+_LINK_M = 0.06  # reaches the diagonal neighbours on a surface
 _NORMAL_RADIUS_M = 0.07
-_SAME_SPOT_M = 0.05
+_SAME_SPOT_M = 0.05  # the two visits' noise and drift together
 _FRINGE_M = 0.04  # around a listed object's box
 _SKIN_M = 0.045  # either side of a wall
 _LEAST_POINTS = 20

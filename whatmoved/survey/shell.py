@@ -17,7 +17,7 @@ from whatmoved.survey.walls import Wall, find_walls
 _LEAST_POINTS = 400  # a quarter of a square metre
 _SLAB_M = 0.02
 _ON_THE_WALL_M = 0.05
-_COLUMN_M = 0.12
+_COLUMN_M = 0.12  # wide enough to catch a laser's far, sparse lines
 _BAND_M, _BANDS = 0.25, 10  # the last two lie above a wardrobe
 _FILLED = 0.55  # share of a column's bands; a lamp over a table fills fewer
 

@@ -13,20 +13,20 @@ from whatmoved.survey.plan import flattened
 from whatmoved.survey.pool import POINT_M2, UNLIKE
 
 _LEVEL = 0.95
-_LEAST_TOP_M2 = 0.08
+_LEAST_TOP_M2 = 0.08  # what shows of a bedside table round a lamp
 _SHORTEST_TOP_M = 0.41  # a bedside table; anything shorter is a pot or a stool
-_FOOT_CONTRAST = 1.5 * UNLIKE
-_LOWEST_TOP_M = 0.2
+_FOOT_CONTRAST = 1.5 * UNLIKE  # more than noise gives any one point
+_LOWEST_TOP_M = 0.2  # anything lower is a plinth
 _SKIN_M = 0.028  # of the top itself: noise, and the two visits' disagreement
 _APART_M = 0.045  # on the plan
 _LEAST_POINTS = 12
-_LEAST_HEIGHT_M = 0.05
+_LEAST_HEIGHT_M = 0.05  # anything lower may be a pattern on the top
 _OWN_RELIEF_M = 0.14  # something lower, in the top's own colour, is a cushion or a moulding
 _OVERHANG_M = 0.04
 _ON_THE_TOP = 0.75  # share of a thing that lies over the top
-_RIM_M = 0.09
+_RIM_M = 0.09  # the thickness of a backrest
 _APPLIANCE_M = 0.35  # a taller thing on the rim, in the same colour, is more of a bookshelf
-_PARTLY = 0.3
+_PARTLY = 0.3  # share of a headboard, with the pillows against it, that is on the rim
 _SEAT_M = 0.7  # a shorter top may be a chair's seat
 _HEADBOARD_M = 0.8  # a longer thing may be a headboard or a sofa's back
 _WHOLE_SIDE = 0.75  # share of the top's side that a backrest, an arm or a headboard runs along

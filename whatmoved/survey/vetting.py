@@ -14,20 +14,21 @@ from whatmoved.survey.pool import Share
 from whatmoved.survey.walls import Wall
 
 _COVERED = 0.2  # share of an object that a visit must show, to vouch for it
-_LEAST_ON_A_TOP_M2 = 0.02
-_LEAST_ON_THE_FLOOR_M2 = 0.05
-_LEAST_ALOFT_M2 = 0.1
+_LEAST_ON_A_TOP_M2 = 0.02  # a mug
+_LEAST_ON_THE_FLOOR_M2 = 0.05  # a shoe box, seen from one side
+_LEAST_ALOFT_M2 = 0.1  # a lamp shade; smaller things in mid-air are mostly noise
 _DOUBT = 3.0  # times as much surface is asked of what one visit missed, or the labels passed over
 _LOWEST_M = 0.1  # anything lower is a fold in the floor
 _POLE_M = 1.0  # a lower stick is the leg of something
 _LONGEST_M = 4.0  # anything longer or taller is part of the building
 _TALLEST_M = 2.5
 _SKIN_M = 0.11  # what stands out less from a wall is the wall again, displaced by drift
+_REVEAL_M = 0.3  # and what lies this far into one is the side of a door or window
 _LONGEST_SHEET_M = 0.8  # a longer thing with no depth is a piece of wall
 _LONGEST_SCREEN_M = 1.5  # and so is a longer one that shows no top ...
 _EYE_M = 1.2  # ... though it is low enough to be looked down on
 _LEVEL = 0.9
-_CEILING_SKIN_M = 0.2
+_CEILING_SKIN_M = 0.2  # a cornice, a smoke alarm or a flush light
 _MOSTLY = 0.85
 _BESIDE_M = 0.12  # around a listed object's box
 _ADJOINING = 0.2  # share of a lump that lies there, when the two are one object cut in two ...
@@ -80,9 +81,11 @@ def is_skin(lump: Lump, around: Surroundings) -> bool:
     heights = lump.points[:, 2]
     if (around.has_floor and heights.max() < _LOWEST_M) or heights.min() > around.ceiling_m - _CEILING_SKIN_M:
         return True
-    on_walls = np.zeros(len(lump.rows), bool)
+    on_walls = np.zeros(len(lump.probes), bool)
     for wall in around.walls:
-        on_walls |= wall.box.holds(lump.points, _SKIN_M - wall.box.size[1] / 2, math.inf)
+        along, ahead, _ = wall.local(lump.probes).T
+        beside = (along > -_SKIN_M) & (along < wall.length_m + _SKIN_M)
+        on_walls |= beside & (ahead < _SKIN_M) & (ahead > -_REVEAL_M)
     return bool(on_walls.mean() > _MOSTLY)
 
 

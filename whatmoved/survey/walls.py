@@ -18,10 +18,12 @@ _TURNS = np.radians(np.arange(180))
 _BAND_M = 0.1  # either side of a wall's line: noise, drift and a skirting board
 _WIDEST_GAP_M = 2.0  # a double door or the shadow of a wardrobe does not make two walls of one
 _SHORTEST_M = 0.6
+_FURNITURE_M = 3.0  # longer than a wardrobe and a bookshelf in a row
 _LEAST_FILL = 0.4  # of its length; a line through the ends of other walls has less
-_LOWEST_M = 0.5
+_LOWEST_M = 0.5  # a robot's scan reaches little higher
+_RELIEF_M = 0.7  # the depth of a wardrobe
 _THICKNESS_M = 0.04
-_MOST_TRIES = 40
+_MOST_TRIES = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,28 +56,34 @@ def find_walls(points: Floats, doubtful: Floats, room: Floats, has_floor: bool) 
 
     Args:
         points: (N, 3) on walls.
-        doubtful: (D, 3) on tall surfaces that may be furniture. They carry a wall on, but start none.
+        doubtful: (D, 3) on tall surfaces, which count where they carry a wall on or outrun any furniture.
         room: (M, 3) within the room, which show the side that each wall faces.
     """
-    (plan, weights), (more, _) = _columns(points), _columns(doubtful)
+    sure, unsure = _columns(points), _columns(doubtful)
+    plan, weights = (np.concatenate(pair) for pair in zip(sure, unsure, strict=True))
+    is_sure, left = np.arange(len(plan)) < len(sure[0]), np.ones(len(plan), bool)
     points = np.vstack([points[::4], doubtful[::4]])
     walls: list[Wall] = []
-    left = np.ones(len(plan), bool)
     for _ in range(_MOST_TRIES):
-        if np.count_nonzero(left) * _CELL_M < _SHORTEST_M:
+        if np.where(is_sure, 1 / _SHORTEST_M, 1 / _FURNITURE_M)[left].sum() * _CELL_M < 1:
             break
         center, along = _strongest_line(plan[left], weights[left])
-        across = np.array([-along[1], along[0]])
-        on_line = np.abs((plan - center) @ across) < _BAND_M
-        further = more[np.abs((more - center) @ across) < _CELL_M]
-        own, corners, extra = (
-            (cells - center) @ along for cells in (plan[on_line & left], plan[on_line & ~left], further)
-        )
-        for first, last in _runs(own, extra, corners):
+        on_line, places = np.abs((plan - center) @ (-along[1], along[0])) < _BAND_M, (plan - center) @ along
+        own = on_line & left
+        for first, last in _runs(places[own], places[own & is_sure], places[on_line]):
             wall = _stood_up(Wall(center + first * along, along, last - first, 0, 0), points, room, has_floor)
             walls += [wall] if wall.top_m - wall.bottom_m >= _LOWEST_M else []
         left &= ~on_line
-    return sorted(walls, key=lambda wall: -wall.length_m)
+    walls.sort(key=lambda wall: -wall.length_m)
+    return [wall for k, wall in enumerate(walls) if not any(_is_relief(wall, main) for main in walls[:k])]
+
+
+def _is_relief(wall: Wall, main: Wall) -> bool:
+    """Whether it runs close before or behind a longer wall: the back of a recess, or a row of cupboards."""
+    ends = np.column_stack([wall.start + np.outer([0, wall.length_m], wall.along), [0, 0]])
+    along, ahead, _ = main.local(ends).T
+    within = along.min() > -_BAND_M and along.max() < main.length_m + _BAND_M
+    return bool(within and np.abs(ahead).max() < _RELIEF_M and np.ptp(ahead) < 2 * _BAND_M)
 
 
 def _columns(points: Floats) -> tuple[Floats, Floats]:
@@ -103,14 +111,13 @@ def _strongest_line(plan: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return center, along
 
 
-def _runs(own: Floats, doubtful: Floats, corners: Floats) -> list[tuple[float, float]]:
-    """The stretches of a line that hold a wall, from places along it. `corners` belong to other walls."""
-    places, runs = np.sort(np.append(own, doubtful)), []
-    for run in np.split(places, np.flatnonzero(np.diff(places) > _WIDEST_GAP_M) + 1):
-        if _filled_m(np.intersect1d(run, own)) >= _SHORTEST_M and _filled_m(run) >= _LEAST_FILL * np.ptp(run):
-            ends = np.append(
-                run, corners[(corners > run[0] - 2 * _BAND_M) & (corners < run[-1] + 2 * _BAND_M)]
-            )
+def _runs(own: Floats, sure: Floats, shared: Floats) -> list[tuple[float, float]]:
+    """The stretches of a line that hold a wall, from places along it. Its corners are among the `shared`."""
+    own, runs = np.sort(own), []
+    for run in np.split(own, np.flatnonzero(np.diff(own) > _WIDEST_GAP_M) + 1):
+        is_wall = _filled_m(np.intersect1d(run, sure)) >= _SHORTEST_M or _filled_m(run) >= _FURNITURE_M
+        if is_wall and _filled_m(run) >= _LEAST_FILL * np.ptp(run):
+            ends = shared[(shared > run[0] - 2 * _BAND_M) & (shared < run[-1] + 2 * _BAND_M)]
             runs.append((float(ends.min()), float(ends.max())))
     return runs
 
