@@ -14,7 +14,7 @@ from whatmoved.survey.joining import join_fragments
 from whatmoved.survey.lumps import GROUND_M, Lump
 from whatmoved.survey.pool import Pool, Share
 from whatmoved.survey.tops import lift_things
-from whatmoved.survey.vetting import Surroundings, is_an_object, is_skin, shown_by
+from whatmoved.survey.vetting import Surroundings, is_an_object, is_building, is_skin, shown_by
 from whatmoved.survey.walls import Wall
 
 _NOISE_M = 0.01  # by which the outermost points of each side overshoot it
@@ -27,6 +27,8 @@ def furniture_entries(scene: Scene, walls: list[Wall]) -> list[Entry]:
         return []
     around = Surroundings.of(scene, walls)
     wholes = join_fragments([lump for lump in grow_lumps(pool) if not is_skin(lump, around)])
+    if not scene.has_floor:  # then a ledge on a beam cannot be told from a worktop
+        wholes = [whole for whole in wholes if not is_building(whole)]
     lumps = [each for whole in wholes for each in lift_things(whole, scene.has_floor)]
     lumps = [lump for lump in lumps if is_an_object(lump, around)]
     lumps.sort(key=lambda lump: -math.prod(lump.box.size))

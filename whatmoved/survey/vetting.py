@@ -27,6 +27,7 @@ _REVEAL_M = 0.3  # and what lies this far into one is the side of a door or wind
 _LONGEST_SHEET_M = 0.8  # a longer thing with no depth is a piece of wall
 _LONGEST_SCREEN_M = 1.5  # and so is a longer one that shows no top ...
 _EYE_M = 1.2  # ... though it is low enough to be looked down on
+_LEAST_TOP_M2 = 0.1
 _LEVEL = 0.9
 _CEILING_SKIN_M = 0.2  # a cornice, a smoke alarm or a flush light
 _MOSTLY = 0.85
@@ -67,12 +68,12 @@ def is_an_object(lump: Lump, around: Surroundings) -> bool:
     least_m2 = _LEAST_ON_A_TOP_M2 if on_a_top else _LEAST_ON_THE_FLOOR_M2 if grounded else _LEAST_ALOFT_M2
     if lump.area_m2 < least_m2 * (_DOUBT if in_doubt or around.has_labels else 1):
         return False
-    if _is_building(lump) or _is_leftover(lump, around, in_doubt):
+    if is_building(lump) or _is_leftover(lump, around, in_doubt):
         return False
     if on_a_top:
         return True
     if grounded:
-        return lump.width_m > SLIM_M / 2 or box.top > _POLE_M
+        return lump.width_m > SLIM_M / 2 or (box.top > _POLE_M and lump.length_m < 2 * SLIM_M)
     return lump.width_m > SLIM_M and not in_doubt
 
 
@@ -89,12 +90,13 @@ def is_skin(lump: Lump, around: Surroundings) -> bool:
     return bool(on_walls.mean() > _MOSTLY)
 
 
-def _is_building(lump: Lump) -> bool:
+def is_building(lump: Lump) -> bool:
+    """Whether it is too large or too flat for furniture."""
     if lump.length_m > _LONGEST_M or lump.box.size[2] > _TALLEST_M:
         return True
     if lump.support_m is not None:
         return False
-    is_topless = np.mean(np.abs(lump.pool.normals[lump.rows, 2]) > _LEVEL) < 1 - _MOSTLY
+    is_topless = lump.faces_m2[np.abs(lump.pool.patches.normals[:, 2]) > _LEVEL].sum() < _LEAST_TOP_M2
     if is_topless and lump.box.top < _EYE_M and lump.length_m > _LONGEST_SCREEN_M:
         return True
     return lump.width_m < SLIM_M and lump.length_m > _LONGEST_SHEET_M

@@ -82,7 +82,7 @@ def _is_relief(wall: Wall, main: Wall) -> bool:
     """Whether it runs close before or behind a longer wall: the back of a recess, or a row of cupboards."""
     ends = np.column_stack([wall.start + np.outer([0, wall.length_m], wall.along), [0, 0]])
     along, ahead, _ = main.local(ends).T
-    within = along.min() > -_BAND_M and along.max() < main.length_m + _BAND_M
+    within = 0 < along.mean() < main.length_m
     return bool(within and np.abs(ahead).max() < _RELIEF_M and np.ptp(ahead) < 2 * _BAND_M)
 
 
