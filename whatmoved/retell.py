@@ -14,7 +14,7 @@ from whatmoved.schemas import Change, Comparison, Location, Options, Situation, 
 if TYPE_CHECKING:
     from whatmoved.survey.naming import Namer
 
-_NOT_NAMED = "Objects are described and not named."
+_NOT_NAMED = "Naming failed."
 
 
 def needs_namer(comparison: Comparison, options: Options) -> bool:
