@@ -78,7 +78,8 @@ class Step(_Output):
     """One numbered instruction, with the numbers that its text states. Angles are anticlockwise.
 
     `walk`: turn by `turn_deg`, then go `distance_m` straight ahead. `put`: set the object's centre down
-    `distance_m` from you, `turn_deg` from straight ahead. `slide`: shift it by as much. `turn_object`: turn it.
+    `distance_m` from you, `turn_deg` from straight ahead. `slide`: shift it by as much.
+    `turn_object`: turn it by `turn_deg`.
     """
 
     text: str

@@ -51,7 +51,7 @@ class Cell(IntEnum):
 
 
 class FloorMap(_Record):
-    """The floor of one visit in square cells, without the objects that changed: their boxes stand for them."""
+    """The floor of one visit in square cells, without the changed objects: their boxes stand for them."""
 
     corner: tuple[float, float]  # of cell (0, 0)
     yaw_deg: float  # of the first axis; the cells line up with the walls

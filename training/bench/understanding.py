@@ -35,7 +35,7 @@ class UnderstandingReport(Report):
             [name, each.questions, number(each.right / max(each.questions, 1), ".1%")]
             for name, each in (self.tallies | {"all": total}).items()
         ]
-        free = f"{self.free_text.right} of {self.free_text.questions} questions with a free-text answer got a topic."
+        free = f"{self.free_text.right} of {self.free_text.questions} with a free-text answer got a topic."
         return f"{self.source}\n\n{table(['', 'Questions', 'Right kind'], rows)}\n\n{free}"
 
 
@@ -80,6 +80,6 @@ def _questions(folder: Path) -> Iterator[tuple[str, str]]:
             yield from [(row["answer_form"] if name == "short" else name, row["question"]) for row in rows]
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InvalidRequestError(
-                f"Cannot read the questions in {path}: {error!r}. Each line is a JSON object with `question`, "
+                f"Cannot read the questions in {path}: {error!r}. Each line is JSON with `question`, "
                 "and in short.jsonl `answer_form`."
             ) from None

@@ -14,8 +14,8 @@ from whatmoved.dialogue import Answer
 from whatmoved.language import Phrase, Query
 
 _DID = {
-    "changed": "changed", "moved": "moved", "turned": "turned", "added": "appeared", "removed": "went missing",
-    "unchanged": "stayed as they were",
+    "changed": "changed", "moved": "moved", "turned": "turned", "added": "appeared",
+    "removed": "went missing",
 }  # fmt: skip
 
 
@@ -89,7 +89,7 @@ def _warned(asking: Asking, hazard: Hazard) -> str:
     nearest_m = asking.pose.locate(thing.latest).nearest_m if asking.pose else None
     facts = [joined(hazard.reason, height_warning(thing))]
     if nearest_m is not None:
-        facts.append(f"its nearest side is {asking.speech.length(nearest_m)} from you")
+        facts.append(f"its nearest side is {asking.speech.at_least(nearest_m)} from you")
     return f"Take care: {text[0].lower()}{text[1:]} It is {listed(facts).replace('; and', ', and')}."
 
 

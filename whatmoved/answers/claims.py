@@ -5,7 +5,7 @@ from dataclasses import replace
 from whatmoved.answers import reference
 from whatmoved.answers.asking import Asking
 from whatmoved.answers.echo import echo_filter
-from whatmoved.answers.filters import has_status, is_ranking
+from whatmoved.answers.filters import is_ranking
 from whatmoved.answers.room import Thing
 from whatmoved.answers.speech import listed, sentence
 from whatmoved.answers.stories import story
@@ -31,7 +31,7 @@ def claim(asking: Asking, query: Query) -> Answer:
 
 def _of_change(asking: Asking, things: list[Thing], said: Filter, _: Query) -> tuple[bool, list[str]]:
     stories = [story(asking, each) for each in things]
-    is_true = any(has_status(each, said.value) != said.negated for each in things if each.status != "unseen")
+    is_true = any(each.did(said.value) != said.negated for each in things if each.status != "unseen")
     # Someone did move a thing that has come or gone, so a plain "no" would mislead.
     unsettled = ("unseen", "added", "removed") if said.value in ("moved", "turned") else ("unseen",)
     if not is_true and any(each.status in unsettled for each in things):

@@ -88,7 +88,7 @@ class Guide:
         )
 
     def graph(self, situation: AnySituation | None = None) -> SceneGraph:
-        """The objects and relations of both visits; by default as seen from the comparison's own situation."""
+        """Both visits' objects and relations; by default as seen from the comparison's own situation."""
         given = situation or self._room.inventory.situation
         placed = self.place(given) if given else None
         pose = pose_of(placed, self._room.to_after) if placed else None
@@ -114,7 +114,7 @@ class Guide:
         for key in ids:
             if key not in self._room.by_id:
                 raise InvalidRequestError(
-                    f"No object here has the id {key!r}. Send the `objects` of an answer about this comparison.",
+                    f"No object here has the id {key!r}. Send the `objects` of an earlier answer.",
                     code="object_unknown",
                 )
         return [self._room.by_id[key] for key in dict.fromkeys(ids)]

@@ -45,7 +45,7 @@ def distance(asking: Asking, query: Query) -> Answer:
     sentences = [sentence(joined(f"{_it_is(asking, thing, query.past)} {speech.length(metres)} away", way))]
     if metres - location.nearest_m >= (0.4 if speech.is_short else 0.15) and not query.past:
         sentences.append(
-            f"Its nearest side is {speech.length(location.nearest_m)} away."
+            f"Its nearest side is {speech.at_least(location.nearest_m)} away."
             if location.nearest_m
             else "You are at it."
         )
@@ -145,20 +145,19 @@ def _apart(asking: Asking, query: Query) -> Answer:
             else asking.unknown("Name two things to measure between.")
         )
     first, second = (_solid(asking, thing, query.past) for thing in things)
-    names, speech, gap = [asking.names.of(thing) for thing in things], asking.speech, first.gap(second)
+    name, speech, gap = asking.names.of(things[1]), asking.speech, first.gap(second)
+    opening = _it_is(asking, things[0], query.past)
     if things[1].item.role == "wall":
         return asking.reply(
             "distance",
-            sentence(f"{_it_is(asking, things[0], query.past)} {speech.length(gap)} from {names[1]}"),
+            sentence(f"{opening} {speech.length(gap)} from {name}"),
             things,
             round(gap, 2),
             past=query.past,
         )
     metres = round(abs(first.center - second.center), 2)
     sentences = [
-        sentence(
-            f"{_it_is(asking, things[0], query.past)} {speech.length(metres)} from {names[1]}, centre to centre"
-        ),
+        sentence(f"{opening} {speech.length(metres)} from {name}, centre to centre"),
         f"The gap between them {'was' if query.past else 'is'} {speech.length(gap)}." if gap > 0.02 else "",
     ]
     return asking.reply("distance", sentences, things, metres, past=query.past)

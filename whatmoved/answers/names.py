@@ -21,7 +21,7 @@ _NEXT_TO_M = 0.3
 
 
 def height_of(solid: Solid) -> str:
-    """The part of a standing person that its top reaches or, if it is off the floor, that its middle is at."""
+    """The part of a person that its top reaches or, if it is off the floor, that its middle is at."""
     is_raised = solid.bottom > _OFF_FLOOR_M
     level = (solid.top + solid.bottom) / 2 if is_raised else solid.top
     if part := next((part for part, limit in HEIGHTS_M.items() if level < limit), None):
@@ -126,7 +126,7 @@ class Names:
 
 
 def _rank(solid: Solid, peers: list[Solid], landmark: Solid) -> int | None:
-    """How many are nearer the landmark. None when that is too close to call, or depends on how one measures."""
+    """How many are nearer the landmark. None when that is too close to call by either measure."""
     ranks = set()
     for measure in (landmark.beyond, lambda point: abs(point - landmark.center)):
         leads = [measure(each.center) - measure(solid.center) for each in peers]

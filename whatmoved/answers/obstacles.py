@@ -21,7 +21,7 @@ _STRAY_M = 0.08  # how near the line an unexplained surface must come
 
 
 def warning(asking: Asking, query: Query) -> Answer:
-    """`detail` is "changed" to ask of changed things only, "around" to ask of every way, "clear" to ask in reverse."""
+    """`detail` is "changed" for changed things only, "around" for every way, "clear" to ask in reverse."""
     room, goal = asking.room, reference.one(asking, query.other) if query.other else None
     pose, floor = asking.person([goal] if goal else []), asking.ground().floor
     if only_changes := query.detail == "changed":
@@ -48,6 +48,16 @@ def warning(asking: Asking, query: Query) -> Answer:
     is_blocked = bool(found and found[0] in suspects) or (stray is not None and query.subject.is_open)
     stretches = unscanned_stretches(floor, corners)
     sentences += [story(asking, goal) if goal and goal.has_changed else "", coverage(asking, stretches)]
+    gaps = [end - start for start, end in stretches]
+    if (
+        only_changes
+        and room.then
+        and (earlier := unscanned_stretches(room.then.floor, corners, _BLIND_SPOT_M))
+    ):
+        sentences.append(
+            "The earlier scan missed part of the way, so what stands beside it there may be new."
+        )
+        gaps += [end - start for start, end in earlier]
     where = (
         f"on your {'usual ' * room.inventory.has_history}way to {asking.names.of(goal)}"
         if goal
@@ -61,7 +71,7 @@ def warning(asking: Asking, query: Query) -> Answer:
     what = "such obstacle" if found else "changed object" if only_changes else "obstacle"
     where += f" for the next {asking.speech.length(_NEXT_STEPS_M)}" * bool(met and not goal)
     sentences = [f"I found no {what} {where}.", *sentences, CAUTION]
-    if query.detail == "clear" or any(end - start >= _BLIND_SPOT_M for start, end in stretches):
+    if query.detail == "clear" or max(gaps, default=0) >= _BLIND_SPOT_M:
         return asking.reply("unknown", ["I cannot be sure.", *sentences], found, route=route)
     return asking.reply("yes_no", sentences, found, False, route=route)
 

@@ -11,24 +11,15 @@ from whatmoved.answers.asking import Asking, Interruption
 from whatmoved.answers.room import Thing
 from whatmoved.answers.speech import joined, listed
 from whatmoved.floorplan.ground import ROOMY_M
-from whatmoved.floorplan.solids import Pose, Solid, unit
+from whatmoved.floorplan.solids import BEARINGS_DEG, Pose, Solid, unit
 from whatmoved.language import Phrase, Whereabouts
 from whatmoved.language.nouns import kinds
 
-_TURNS = {
-    "front": 0,
-    "front left": 45,
-    "left": 90,
-    "back left": 135,
-    "back": 180,
-    "back right": -135,
-    "right": -90,
-    "front right": -45,
-}
 _SIDE_WORDS = {"front": "facing {}", "back": "with your back to {}"}
+_ROUGHLY = math.cos(math.radians(50))
 _ARM_M = 0.4
 _DOORSTEP_M = 0.3
-_SAME_SPOT_M = 0.3
+_SAME_SPOT_M = 0.15
 
 
 def place(asking: Asking, said: Whereabouts) -> tuple[Pose, str | None, str]:
@@ -44,14 +35,12 @@ def place(asking: Asking, said: Whereabouts) -> tuple[Pose, str | None, str]:
     votes, words = [], []
     for side, phrase in said.bearings:
         seen_from = replace(asking, pose=None)
-        target = (
-            None
-            if phrase.is_open
-            else _thing(seen_from, phrase, position if phrase.nouns == ("wall",) else None)
-        )
+        seen_from.mentioned = anchors[:1]  # "with my back to it"
+        wall_near = position if phrase.nouns == ("wall",) else None
+        target = None if phrase.is_open else _thing(seen_from, phrase, wall_near)
         asking.rests_on_guess |= seen_from.rests_on_guess
         toward = _toward(asking, position, target, anchors)
-        votes.append(toward / cmath.rect(1, math.radians(_TURNS[side])))
+        votes.append(toward / cmath.rect(1, math.radians(BEARINGS_DEG[side])))
         name = asking.names.of(target) if target else "the room"
         words.append(
             _SIDE_WORDS.get(side, f"with {{}} on your {side}")
@@ -61,6 +50,8 @@ def place(asking: Asking, said: Whereabouts) -> tuple[Pose, str | None, str]:
     # "Facing" is exact, and "on my left" is only rough.
     exact = [vote for vote, (side, _) in zip(votes, said.bearings, strict=True) if side == "front"]
     facing = unit(exact[0] if exact else sum(votes))
+    if natural and not exact and all((vote / natural[0]).real > _ROUGHLY for vote in votes):
+        facing = natural[0]
     if any((vote / facing).real < 0 for vote in votes):
         raise _unclear(
             asking,
@@ -96,7 +87,7 @@ def _thing(asking: Asking, phrase: Phrase, nearest_to: complex | None = None) ->
 def _spot(
     asking: Asking, said: Whereabouts, anchors: list[Thing]
 ) -> tuple[complex, tuple[complex, str] | None, str, str | None]:
-    """The position; the way one would face there, if any, with its words; the words for the spot; the posture."""
+    """The position, any natural way to face there with its words, the words for the spot, the posture."""
     assert said.place is not None
     relation, posture, middle = said.place.value, said.posture, asking.room.middle
     if relation == "middle":
@@ -166,7 +157,7 @@ def _toward(asking: Asking, position: complex, target: Thing | None, anchors: li
     solid = target.latest
     if target.item.role == "wall":
         return -_inward(solid, position)
-    if abs(solid.center - position) < _SAME_SPOT_M / 2:
+    if abs(solid.center - position) < _SAME_SPOT_M:
         raise _unclear(
             asking,
             f"You cannot face {asking.names.of(target)} from there. What else do you face?",

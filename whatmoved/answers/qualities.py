@@ -164,13 +164,14 @@ def affordance(asking: Asking, query: Query) -> Answer:
             [each.purpose for each in USES if thing.noun and each.fits(thing.noun)],
         )
         asking.rests_on_guess |= thing.item.label_guessed
+        what = listed(purposes[:3], "or")
         if not purposes or (query.yes_no and use is None) or thing.after is None:
             raise asking.unknown(
                 story(asking, thing) if thing.after is None else f"I cannot tell that of {name} from a scan.",
                 [thing],
             )
         text = sentence(
-            f"{name} is the kind of thing to {listed(purposes[:3], 'or') if query.detail not in purposes else query.detail}"
+            f"{name} is the kind of thing to {query.detail if query.detail in purposes else what}"
         )
         if use and query.yes_no:
             return asking.reply(

@@ -1,4 +1,4 @@
-"""Which things a phrase means. When it is not one for certain, the person is asked or told, never guessed at."""
+"""Which things a phrase means. Where that is in doubt, the person is asked."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from functools import partial
 
 from whatmoved.answers.asking import Asking, Interruption
 from whatmoved.answers.echo import echo
-from whatmoved.answers.filters import Sieve
+from whatmoved.answers.filters import Sieve, narrow
 from whatmoved.answers.room import Thing
 from whatmoved.answers.speech import listed, number, sentence
 from whatmoved.language import Phrase, nouns
@@ -73,7 +73,7 @@ def some(asking: Asking, phrase: Phrase, prefer: Preference = is_present, past: 
             for time in times:
                 sieve = Sieve(asking, partial(_anchors, asking), time, loosely, is_definite=not phrase.plural)
                 for reading in _readings(phrase):
-                    if found := sieve.narrow(tier, reading.filters):
+                    if found := narrow(sieve, tier, reading.filters):
                         _note_guesses(asking, phrase, found)
                         found = [each for each in found if prefer(each)] or found
                         if not phrase.plural:
@@ -87,28 +87,30 @@ def every(asking: Asking, phrase: Phrase, past: bool) -> list[Thing]:
     tiers, any_time = _tiers(asking, phrase), phrase.status() is not None
     things = [each for each in (tiers[0] if tiers else []) if any_time or each.at(past)]
     sieve = Sieve(asking, partial(_anchors, asking), past and not any_time, last_known=any_time)
-    found = sieve.narrow(things, phrase.filters)
+    found = narrow(sieve, things, phrase.filters)
     _note_guesses(asking, phrase, found)
     return found
 
 
 def fits(asking: Asking, things: Sequence[Thing], phrase: Phrase, past: bool) -> list[Thing]:
     """Those of the things that the phrase's filters hold for."""
-    return Sieve(asking, partial(_anchors, asking), past, last_known=True).narrow(things, phrase.filters)
+    return narrow(Sieve(asking, partial(_anchors, asking), past, last_known=True), things, phrase.filters)
 
 
 def which(asking: Asking, candidates: Sequence[Thing]) -> Interruption:
     candidates = asking.nearest_first(candidates)
-    options = [
-        f"{asking.names.of(each)}{', which was' * (each.after is None)}{',' * (each.after is not None)} {asking.place(each, landmark=False)}"
-        if asking.pose or each.id in asking.names.of(each)
-        else asking.names.of(each)
-        for each in candidates[:_MOST_OFFERED]
-    ]
+    options = [_option(asking, each) for each in candidates[:_MOST_OFFERED]]
     options += [f"one of {number(len(candidates) - _MOST_OFFERED)} more"] * (len(candidates) > _MOST_OFFERED)
     return Interruption(
         asking.reply("clarification", f"Which do you mean: {listed(options, 'or')}?", candidates)
     )
+
+
+def _option(asking: Asking, thing: Thing) -> str:
+    name = asking.names.of(thing)
+    if asking.pose is None and thing.id not in name:
+        return name
+    return f"{name}, {'which was ' * (thing.after is None)}{asking.place(thing, landmark=False)}"
 
 
 def doubt(asking: Asking, phrase: Phrase) -> str | None:
@@ -126,7 +128,7 @@ def doubt(asking: Asking, phrase: Phrase) -> str | None:
     ):
         return None
     if not inventory.vocabulary:
-        return "The scan has no labels and no model has named its objects, so I know them only by colour and size."
+        return "The scan has no labels and no model has named its objects: I know only their looks."
     asking.rests_on_guess = True
     if not any(_closeness(phrase, name) is not None for name in inventory.vocabulary):
         return f"I cannot recognise {plural(phrase.nouns[0])} by their looks."
@@ -143,7 +145,8 @@ def doubt(asking: Asking, phrase: Phrase) -> str | None:
 def absence(asking: Asking, phrase: Phrase) -> str:
     if reason := doubt(asking, phrase):
         return f"I cannot pick out any {echo(phrase)}. {reason}"
-    return f"I {'found' if asking.room.inventory.has_labels or not phrase.nouns else 'recognised'} no {echo(phrase)}."
+    is_sure = asking.room.inventory.has_labels or not phrase.nouns
+    return f"I {'found' if is_sure else 'recognised'} no {echo(phrase)}."
 
 
 def relatives(asking: Asking, phrase: Phrase, closely: bool = False) -> list[Thing]:

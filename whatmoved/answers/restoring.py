@@ -5,9 +5,8 @@ import math
 
 from whatmoved.answers import reference
 from whatmoved.answers.asking import Asking
-from whatmoved.answers.filters import LEAST_TURN_DEG
 from whatmoved.answers.hazards import CAUTION
-from whatmoved.answers.room import Thing
+from whatmoved.answers.room import LEAST_TURN_DEG, Thing
 from whatmoved.answers.speech import joined, rotation, sentence
 from whatmoved.answers.stories import story
 from whatmoved.answers.walking import Walk, numbered

@@ -13,6 +13,7 @@ from whatmoved.inventory import Inventory, Item
 from whatmoved.language.words import noun_of
 from whatmoved.schemas import Vector
 
+LEAST_TURN_DEG = 8  # a smaller one is within the error of fitting
 _LANDMARK_M = 0.5  # a smaller thing is hard to find, and likely to move
 
 
@@ -49,6 +50,12 @@ class Thing:
         solid = self.after or self.before
         assert solid is not None
         return solid
+
+    def did(self, what: str) -> bool:
+        """Whether it "changed", "turned", or has that status."""
+        if what == "turned":
+            return abs(self.item.rotation_deg or 0) >= LEAST_TURN_DEG
+        return self.has_changed if what == "changed" else self.status == what
 
     def at(self, past: bool) -> Solid | None:
         return self.before if past else self.after

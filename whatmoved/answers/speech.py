@@ -45,12 +45,18 @@ class Speech:
             return _counted(round(metres * 100), "centimetre", "centimetres")
         return _counted(round(metres, 1), "metre", "metres")
 
+    def at_least(self, metres: float) -> str:
+        """Rounded down, for the room that is left before an obstacle."""
+        grain_m = 0.1 if self.style.units == "metres" else _FOOT_M / 10
+        return self.length(metres if metres < 0.3 else (metres + 1e-6) // grain_m * grain_m)
+
     def size(self, metres: float) -> str:
         """To the nearest 5 cm, which is as well as a scan shows a size."""
         return self.length(max(round(metres * 20), 1) / 20, finely=True)
 
     def dimensions(self, solid: Solid) -> str:
-        return f"about {self.size(solid.height)} high and {self.size(solid.length)} by {self.size(solid.breadth)} across"
+        height, length, breadth = map(self.size, (solid.height, solid.length, solid.breadth))
+        return f"about {height} high and {length} by {breadth} across"
 
     def direction(self, hour: int) -> str:
         return f"at your {hour} o'clock" if self.style.directions == "clock" else _SIDES[hour % 12]
@@ -66,7 +72,7 @@ class Speech:
         location = pose.locate(solid)
         if location.nearest_m < 0.05:
             return f"right beside you, {self.direction(location.clock)}"
-        return f"{self.direction(location.clock)}, {self.length(location.nearest_m)} away at its nearest"
+        return f"{self.direction(location.clock)}, {self.at_least(location.nearest_m)} away at its nearest"
 
     def turn(self, degrees: float) -> str:
         """The person's own, anticlockwise. Empty for none."""

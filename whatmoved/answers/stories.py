@@ -1,8 +1,7 @@
 """What happened to one thing, in a sentence or three."""
 
 from whatmoved.answers.asking import Asking
-from whatmoved.answers.filters import LEAST_TURN_DEG
-from whatmoved.answers.room import Thing
+from whatmoved.answers.room import LEAST_TURN_DEG, Thing
 from whatmoved.answers.speech import rotation, sentence
 
 LEAST_SHIFT_M = 0.05  # a shorter move is told as a turn on the spot
@@ -24,7 +23,9 @@ def news(thing: Thing) -> str:
 
 
 def story(asking: Asking, thing: Thing) -> str:
-    name, is_short = asking.names.of(thing), asking.speech.is_short
+    # A description is long enough as it is, and the place that follows tells it from the others.
+    name = asking.names.of(thing) if thing.noun else asking.names.briefly(thing)
+    is_short = asking.speech.is_short
     is_, was = asking.names.verb(thing, past=False), asking.names.verb(thing, past=True)
     it, has = ("They", "have") if is_ == "are" else ("It", "has")
     old, new = (asking.place(thing, past) if thing.at(past) else "" for past in (True, False))

@@ -43,7 +43,7 @@ class Walk:
     def to(
         self, ground: Ground, goal: Solid, carrying: Thing | None = None, past: Sequence[Thing] = ()
     ) -> Self | None:
-        """On to within reach of the goal, telling of those things that it goes `past`. None when there is no way."""
+        """On to within reach of the goal, telling of the things that it goes `past`. None with no way."""
         least_m = _IN_THE_WAY_M if carrying else -math.inf
 
         def has_arrived(pose: Pose) -> bool:
@@ -92,8 +92,9 @@ class Walk:
         clearance = ground.clearance[ground.floor.index(samples(ends))]
         is_narrow = bool((clearance[np.maximum.accumulate(clearance >= BODY_M)] < BODY_M - 0.03).any())
         sides = [
-            f"{names.briefly(each)}, {news(each)}, on your {'left' if leg.end.sees(each.latest.center).imag > 0 else 'right'}"
+            f"{names.briefly(each)}, {news(each)}, on your {side}"
             for each in passed
+            for side in ["left" if leg.end.sees(each.latest.center).imag > 0 else "right"]
         ]
         return sentence(
             joined(

@@ -37,7 +37,7 @@ class Floor:
     """One visit's map, with what never moves."""
 
     def __init__(self, floor_map: FloorMap, hiding: Iterable[Solid], walls: Iterable[Solid]) -> None:
-        """`hiding` are the changed objects: the floor under them counts as scanned, for when they are away."""
+        """`hiding` are the changed objects. The floor under them counts as scanned."""
         self.cell_m, self.shape = floor_map.cell_m, floor_map.shape
         self._walls = list(walls)
         self._corner = complex(*floor_map.corner)
@@ -63,11 +63,11 @@ class Floor:
         return np.asarray(np.ravel_multi_index(tuple(cells), self.shape))
 
     def in_sight(self, target: complex, points: Complexes) -> Mask:
-        """Whether no wall stands between each point and a target close by. One that is in a wall is on both sides."""
+        """Whether no wall parts each point from a target close by. A target in a wall is on both sides."""
         is_seen = np.ones(len(points), bool)
         for wall in self._walls:
             if _IN_WALL_M < wall.beyond(target) < 2 * _FARTHEST_REACH_M:
-                along = wall.axis * (1 if wall.width > wall.depth else 1j)
+                along = wall.lengthwise
                 start, ends = (target - wall.center) / along, (points - wall.center) / along
                 with np.errstate(divide="ignore", invalid="ignore"):
                     crossing = start.real + (ends.real - start.real) * start.imag / (start.imag - ends.imag)
@@ -79,7 +79,7 @@ class Floor:
 
     @cached_property
     def links(self) -> tuple[Ints, Ints, Floats]:
-        """The cells that what never moves leaves open, each one's neighbours among them, and how far those are."""
+        """(N,) cells that can ever be open, (N, 8) their neighbours among them, and (8,) how far those are."""
         cells = np.flatnonzero(self.clearance >= SQUEEZE_M)
         rank = np.full(len(self.centers), -1, np.int32)
         rank[cells] = np.arange(len(cells))

@@ -12,6 +12,10 @@ from whatmoved.arrays import Complexes, Floats
 from whatmoved.dialogue import Side
 from whatmoved.schemas import Box, Location
 
+BEARINGS_DEG = {
+    "front": 0, "front left": 45, "left": 90, "back left": 135,
+    "back": 180, "back right": -135, "right": -90, "front right": -45,
+}  # fmt: skip
 _SIDES: tuple[Side, ...] = ("front", "right", "back", "left")
 
 
@@ -37,6 +41,10 @@ class Solid:
     @property
     def length(self) -> float:
         return max(self.width, self.depth)
+
+    @property
+    def lengthwise(self) -> complex:
+        return self.axis if self.width > self.depth else 1j * self.axis
 
     @property
     def breadth(self) -> float:

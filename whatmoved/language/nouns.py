@@ -26,7 +26,8 @@ showcase, display cabinet: cabinet; tv stand, tv cabinet, tv unit, television st
 wardrobe, closet, armoire: storage; dresser, commode, chest of drawers: storage; drawer: storage
 chest, trunk: storage; shelf, shelving, shelving unit: storage; bookshelf, bookcase, book shelf: shelf
 rack: storage; coat rack, coat stand, hat stand, clothes rack: rack; shoe rack: rack
-towel rack, towel rail: rack; drying rack, clothes horse, airer: rack; hanger, hook; stand; ladder; ironing board
+towel rack, towel rail: rack; drying rack, clothes horse, airer: rack
+hanger, hook; stand; ladder; ironing board
 light, light source, lighting, light fixture; lamp: light; floor lamp, standing lamp, standard lamp: lamp
 table lamp, desk lamp, bedside lamp, reading lamp: lamp; candle: light
 ceiling light, ceiling lamp, pendant lamp, hanging lamp, chandelier: lamp

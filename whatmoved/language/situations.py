@@ -31,6 +31,8 @@ def split_situation(text: str) -> tuple[str, str]:
 
 
 def read_situation(tokens: list[Token]) -> Whereabouts:
+    if any(token.tag is Tag.SIDE for token in tokens):  # "at the table with the window on my left"
+        tokens = [Token(Tag.COMMA, ",", ",") if token.text == "with" else token for token in tokens]
     reader = Reader([part for token in tokens for part in _said_of_the_person(token)])
     posture, place = None, None
     bearings: list[tuple[str, Phrase]] = []

@@ -10,7 +10,8 @@ from whatmoved.language.words import NUMBERS, noun_of, singular, split
 
 _LONGEST = 8  # words in a phrase or a label
 _RANGE = re.compile(
-    r"(?:(?P<under>within|under|(?:less|closer|nearer) than|at most)|over|(?:more|farther|further) than|at least) "
+    r"(?:(?P<under>within|under|(?:less|closer|nearer) than|at most)"
+    r"|over|(?:more|farther|further) than|at least) "
     rf"(?P<count>[0-9]{{1,6}}(?:\.[0-9]+)?|half a|a|{'|'.join(NUMBERS)}) ?"
     r"(?P<unit>m|met(?:re|er)s?|cm|centimet(?:re|er)s?|ft|foot|feet|steps?)\b"
 )
@@ -50,7 +51,7 @@ class Tagger:
             noun, entry = singular(text), PHRASES.get(tuple(words[:count]))
             if entry and self._splits_a_noun(words, count):
                 continue
-            # A label may be a word of the grammar too, as "orange" is: after an article, and last, it is the label.
+            # "Orange" may be a label too. Alone after an article, it is the label.
             is_label = noun in self._labels and (
                 count > 1 or (previous and previous.is_(Tag.ARTICLE) and not self._starts_noun(words[1:]))
             )

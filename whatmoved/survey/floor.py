@@ -38,12 +38,13 @@ def floor_maps(scene: Scene) -> tuple[FloorMap | None, FloorMap | None]:
     cell_m = max(_CELL_M, math.sqrt(np.prod(high - low) / _MOST_CELLS))
     shape = np.ceil((high - low) / cell_m).astype(int)
     corner = (cos * low[0] - sin * low[1], sin * low[0] + cos * low[1])
-    maps = [
-        FloorMap.of(
-            _cells(scene, visit, (plan - low) / cell_m, shape, cell_m), corner, math.degrees(yaw), cell_m
-        )
+    grids = [
+        _cells(scene, visit, (plan - low) / cell_m, shape, cell_m)
         for visit, plan in zip(visits, plans, strict=True)
     ]
+    # Where the earlier scan did not look, what stands there now most likely stood there then.
+    grids[0] = np.where((grids[0] == Cell.UNSEEN) & (grids[-1] > Cell.FREE), grids[-1], grids[0])
+    maps = [FloorMap.of(cells, corner, math.degrees(yaw), cell_m) for cells in grids]
     return maps[0] if scene.before else None, maps[-1]
 
 
