@@ -30,18 +30,17 @@ class SiglipNamer:
         return NAMES
 
     def name(self, specimens: Sequence[Specimen]) -> list[Guess]:
-        return [self._guess(specimen) for specimen in specimens]
-
-    def _guess(self, specimen: Specimen) -> Guess:
-        if len(specimen.rows) < _FEWEST_POINTS:
-            return Guess(None)
-        if self._cache is None:
-            return self._loaded().guess(specimen)
-        kept = GuessFile(self._cache, self._model, specimen)
-        if (guess := kept.read()) is None:
-            guess = self._loaded().guess(specimen)
-            kept.write(guess)
-        return guess
+        guesses = {each: Guess(None) for each in specimens if len(each.rows) < _FEWEST_POINTS}
+        files = {}
+        if self._cache is not None:
+            files = {each: GuessFile(self._cache, self._model, each) for each in specimens}
+            guesses |= {each: kept for each, file in files.items() if (kept := file.read())}
+        if new := [each for each in specimens if each not in guesses]:
+            for specimen, guess in zip(new, self._loaded().guess(new), strict=True):
+                guesses[specimen] = guess
+                if specimen in files:
+                    files[specimen].write(guess)
+        return [guesses[each] for each in specimens]
 
     def _loaded(self) -> "Recognizer":
         with self._loading:

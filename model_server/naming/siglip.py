@@ -1,7 +1,9 @@
 """The model, which puts pictures and phrases in one space. This is the only file that imports torch."""
 
 import json
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,19 @@ import transformers
 from whatmoved.arrays import Bytes, Floats
 
 _BATCH = 16  # phrases at a time, to bound memory
+_THREADS = threading.Lock()  # torch has one setting for the whole process
+
+
+@contextmanager
+def one_core_a_call() -> Iterator[None]:
+    """For callers that bring their own threads. torch's wait for each other, and crawl on a busy machine."""
+    with _THREADS:
+        usual = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(usual)
 
 
 class Siglip:

@@ -3,12 +3,13 @@
 Scores are natural logarithms of odds, one for each of the K kinds.
 """
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
 from scipy.special import softmax
 
-from model_server.naming.vocabulary import KINDS, SHAPELESS, UNCOMMON, Kind
+from model_server.naming.vocabulary import FLAT, KINDS, SHAPELESS, UNCOMMON, Kind
 from whatmoved.arrays import Floats
 from whatmoved.survey.naming import Guess, Specimen
 
@@ -22,7 +23,10 @@ _MOST_POSSIBLE = 6  # a longer list tells nothing
 _SLACK_M, _SLACK_SHARE = 0.03, 0.1  # a box's usual error: a point's spacing, and what a scan misses
 _UNCOMMON_ODDS = -1.5
 _SHAPELESS_ODDS = -3.0
+_FLAT_ODDS = -2.0
 _DISTRACTOR_ODDS = -1.0  # they fit any size, so they start behind a kind that fits this one
+_AMPLE_POINTS = 800  # half a square metre of surface; less may well be a scrap of something else
+_SCRAP_ODDS = 2.0  # what the distractors gain each time the points are fewer by a factor of e
 
 _RANGES_M = np.array([[kind.length, kind.width, kind.height, kind.underside] for kind in KINDS])  # (K, 4, 2)
 _HAS_NAME = np.array([kind.name is not None for kind in KINDS])
@@ -31,7 +35,8 @@ _HAS_NAME = np.array([kind.name is not None for kind in KINDS])
 def _odds(kind: Kind) -> float:
     if kind.name is None:
         return _DISTRACTOR_ODDS
-    return _UNCOMMON_ODDS * (kind.name in UNCOMMON) + _SHAPELESS_ODDS * (kind.name in SHAPELESS)
+    groups = (UNCOMMON, _UNCOMMON_ODDS), (SHAPELESS, _SHAPELESS_ODDS), (FLAT, _FLAT_ODDS)
+    return sum(odds for names, odds in groups if kind.name in names)
 
 
 _ODDS = np.array([_odds(kind) for kind in KINDS])
@@ -44,7 +49,8 @@ def prior_scores(specimen: Specimen) -> Floats:
     usual = np.clip(measured, _RANGES_M[..., 0], _RANGES_M[..., 1])
     errors = (measured - usual) / (_SLACK_M + _SLACK_SHARE * usual)
     known = errors if specimen.has_floor else errors[:, :3]
-    return np.asarray(_ODDS - np.sum(known**2, axis=1) / 2)
+    scrap = _SCRAP_ODDS * max(math.log(_AMPLE_POINTS / len(specimen.rows)), 0)
+    return np.asarray(_ODDS - np.sum(known**2, axis=1) / 2 + np.where(_HAS_NAME, 0, scrap))
 
 
 def is_worth_another_look(scores: Floats) -> bool:

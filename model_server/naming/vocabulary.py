@@ -1,6 +1,6 @@
 """The things that can be named, with the sizes and places that they usually have.
 
-The ranges are general knowledge, and are not fitted to any set of rooms.
+The ranges are rough general knowledge. Falling outside one counts against a name, but does not forbid it.
 """
 
 from dataclasses import dataclass
@@ -158,5 +158,7 @@ UNCOMMON = frozenset({
 })  # fmt: skip
 # These have no firm shape. A coarse scan rounds off every edge, and the model then sees them in anything.
 SHAPELESS = frozenset({"pillow", "blanket", "bag", "backpack", "beanbag", "teddy bear", "curtain", "fruit"})
+# Any scrap of a wall or of furniture looks like these.
+FLAT = frozenset({"mirror", "picture", "whiteboard", "door", "shelf", "rug", "plate", "keyboard"})
 
 NAMES = tuple(dict.fromkeys(name for kind in KINDS for name in (kind.name, kind.general) if name))

@@ -4,7 +4,6 @@ import logging
 from pathlib import Path
 
 _NEEDED = ("config.json", "model.safetensors", "tokenizer_config.json", "spiece.model")
-_PATIENCE_S = 5.0  # for the hub's first reply; its own client would retry for much longer
 
 
 def model_folder(model: str) -> Path:
@@ -27,7 +26,7 @@ def _from_hub(name: str) -> Path:
     if all(isinstance(path, str) for path in cached):
         return Path(str(cached[0])).parent
     try:
-        get_hf_file_metadata(hf_hub_url(name, "spiece.model"), timeout=_PATIENCE_S)
+        get_hf_file_metadata(hf_hub_url(name, "spiece.model"))  # one try, where a download would make many
     except Exception as error:  # the hub's client passes on those of whichever HTTP library it uses
         raise ConnectionError(
             f"it is not on this machine, and cannot be downloaded ({_gist(error)})"
