@@ -10,6 +10,7 @@ from whatmoved.answers.room import Room, Thing
 from whatmoved.answers.speech import Speech, tidy
 from whatmoved.dialogue import Answer, Question, SceneGraph, Style, Topic
 from whatmoved.errors import InvalidRequestError
+from whatmoved.floorplan.solids import Pose
 from whatmoved.frame import pose_of, situation_of
 from whatmoved.inventory import Inventory
 from whatmoved.language import Query, Tagger, read_situation, read_turn
@@ -33,6 +34,8 @@ _ANSWERERS: dict[Topic, Callable[[Asking, Query], Answer]] = {
     "warning": obstacles.warning,
 }
 _FAR_FROM_ROOM_M = 3.0
+_NOWHERE_NEAR_M = 20.0  # the position must be in other units or axes
+_OUTSIDE = "The position given is outside the scanned room. Give it in metres, in the after scan's axes."
 _NOT_UNDERSTOOD = (
     "I did not understand that. Ask in English what changed, where something is, how to get there, or how to "
     "put it back."
@@ -138,6 +141,9 @@ class Guide:
             )
         if given:
             asking.pose, asking.posture = pose_of(given, self._room.to_after), given.posture
+            if self._outside_m(asking.pose) > _NOWHERE_NEAR_M:
+                asking.pose = None
+                raise Interruption(asking.reply("clarification", _OUTSIDE))
         return given
 
     def _respond(self, asking: Asking, query: Query) -> Answer:
@@ -153,9 +159,9 @@ class Guide:
             warnings.append("The names of objects were guessed from their looks, and may be wrong.")
         if question.images:
             warnings.append("The geometry engine cannot see images, so it went by the words alone.")
-        pose = asking.pose
-        if pose and all(each.latest.beyond(pose.position) > _FAR_FROM_ROOM_M for each in self._room.things):
-            warnings.append(
-                "The position given is outside the scanned room. Give it in metres, in the after scan's axes."
-            )
+        if asking.pose and self._outside_m(asking.pose) > _FAR_FROM_ROOM_M:
+            warnings.append(_OUTSIDE)
         return list(dict.fromkeys(warnings))
+
+    def _outside_m(self, pose: Pose) -> float:
+        return min((each.latest.beyond(pose.position) for each in self._room.things), default=0)

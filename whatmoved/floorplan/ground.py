@@ -79,7 +79,7 @@ class Floor:
 
     @cached_property
     def links(self) -> tuple[Ints, Ints, Floats]:
-        """(N,) cells that can ever be open, (N, 8) their neighbours among them, and (8,) how far those are."""
+        """(N,) cells that can ever be open, (N, 8) their neighbours among them, (8,) how far those are."""
         cells = np.flatnonzero(self.clearance >= SQUEEZE_M)
         rank = np.full(len(self.centers), -1, np.int32)
         rank[cells] = np.arange(len(cells))

@@ -82,7 +82,8 @@ _TABLE: dict[Tag, dict[str, str]] = {
     Tag.ROOM: {
         "": "room, scene, space, area, surroundings, environment, scan, scans, house, home, apartment, "
         "(this|the) place",
-        "kitchen": "kitchen", "bedroom": "bedroom", "bathroom": "bathroom, restroom", "office": "office, study",
+        "kitchen": "kitchen", "bedroom": "bedroom", "bathroom": "bathroom, restroom", "office": "office, "
+        "study",
         "living room": "living room, lounge, sitting room", "dining room": "dining room",
         "laundry room": "laundry room, utility room",
     },
@@ -116,7 +117,8 @@ _TABLE: dict[Tag, dict[str, str]] = {
         "taller than a person": "taller than a person",
     },
     Tag.SHAPE: {
-        "round": "round, circular, oval, cylindrical", "square": "square", "rectangular": "rectangular, oblong",
+        "round": "round, circular, oval, cylindrical", "square": "square", "rectangular": "rectangular, "
+        "oblong",
         "L-shaped": "l shaped",
     },
     Tag.UNSEEABLE: {
@@ -126,7 +128,8 @@ _TABLE: dict[Tag, dict[str, str]] = {
         "plugged in, working, functional, running, broken, empty, full, dirty, wet, hot, lit, messy, tidy",
     },
     Tag.STATUS: {
-        "moved": "moved, move, moves, shifted, shift, relocated, displaced, repositioned, rearranged, pushed, "
+        "moved": "moved, move, moves, shifted, shift, relocated, displaced, repositioned, rearranged, "
+        "pushed, "
         "dragged, slid, go, went, travel, travelled, traveled, out of place, "
         "(changed|change|changes) [in] [its|their|the] (position|location|place|positions|places)",
         "turned": "turned, turn, rotated, rotate",
@@ -135,7 +138,8 @@ _TABLE: dict[Tag, dict[str, str]] = {
         "(go|went|gone) missing, no longer (here|there|present)",
         "added": "added, new, newly (added|placed), appeared, appear, additional, "
         "brought in",
-        "unchanged": "unchanged, unmoved, stationary, untouched, remaining, [remained|stayed|still] in place, "
+        "unchanged": "unchanged, unmoved, stationary, untouched, remaining, "
+        "[remained|stayed|still] in place, "
         f"(remained|stayed|remain|stay) [put|unchanged], [remained|stayed|still] in the same {_PLACE}, "
         f"[still] where (it was|they were|i left it), still in its [{_OLD[1:-1]}] {_PLACE}",
     },
@@ -154,7 +158,8 @@ _TABLE: dict[Tag, dict[str, str]] = {
         },
     },
     Tag.OUTERMOST: {
-        "left": "left, leftmost, left hand", "right": "right, rightmost, right hand", "middle": "middle, central",
+        "left": "left, leftmost, left hand", "right": "right, rightmost, right hand", "middle": "middle, "
+        "central",
     },
     Tag.RELATION: {
         "on": "on, onto, upon, on top of, atop, supported by, held by, covering, (hanging|hung) (on|from), "
@@ -165,7 +170,8 @@ _TABLE: dict[Tag, dict[str, str]] = {
         "supporting": "supporting, supports, holding [up]",
         "with": "with, containing, holds, contains",
         "against": "against, (attached|connected|fixed) to, touching, leaning on, belonging to, built into",
-        "near": f"near [to], {_BESIDE} (next to|beside), by, close (to|by), adjacent to, around, alongside, at, "
+        "near": f"near [to], {_BESIDE} (next to|beside), by, close (to|by), adjacent to, around, "
+        f"alongside, at, "
         "surrounded by, (blocking|obstructing) the view (of|to)",
         "far": "far [away] from, at a distance from",
         "nearest": "(nearest|closest|nearer|closer) [to]",
@@ -181,7 +187,8 @@ _TABLE: dict[Tag, dict[str, str]] = {
     Tag.SPOT: {
         "near": f"nearby, close by, near here, in ({_MY[1:-1]}|the) vicinity, within [my] reach",
         "under": f"{_I_AM} [currently|now] (sitting|seated|lying|sat|resting) (on|in), i am on, you are on",
-        "at hand": f"{_I_AM} [currently|now] (interacting with|using|touching|holding|standing with|at|next to|"
+        "at hand": f"{_I_AM} [currently|now] (interacting with|using|touching|holding|standing with|at|"
+        f"next to|"
         "standing at|standing by|standing next to|sitting at), interacting with me",
         "corner": "(in|at|near|by) (the|a) corner",
         "middle": "(in|at) the (middle|center|centre), in the (middle|center|centre) of (the|this) room",
@@ -194,11 +201,15 @@ _TABLE: dict[Tag, dict[str, str]] = {
         "": "be, been, being, get, got",
     },
     Tag.ASKS: {
-        "what": "what, what (kind|kinds|sort|sorts|type|types) of, list, name, identify", "how": "how, in what (way|ways)",
+        "what": "what, what (kind|kinds|sort|sorts|type|types) of, list, name, identify", "how": "how, "
+        "in what (way|ways)",
         "where": "where, whereabouts, find, locate, look for, [new] (position|location|placement) (of|for)",
         "who": "who, whom, whose", "why": "why, what caused", "when": "when, (what time|how long ago)",
     },
-    Tag.THERE: {"": "there, exist, exists, (room|scene|it) (have|contain), (i|you) (see|find|have|spot), can you (see|spot)"},
+    Tag.THERE: {
+        "": "there, exist, exists, (room|scene|it) (have|contain), (i|you) (see|find|have|spot), "
+        "can you (see|spot)",
+    },
     Tag.THAT: {"that": "that", "which": "which"},
     Tag.ME: {
         "": "i, me, you, us, we, myself, where i (am|stand|sit) [standing|sitting], "
@@ -211,11 +222,14 @@ _TABLE: dict[Tag, dict[str, str]] = {
     Tag.FROM: {"": "from, away from, off of"},
     Tag.VERSUS: {"": "(relative|in relation|with respect|compared|in comparison) (to|with), than"},
     Tag.WHEN: {
-        "past": "before, originally, previously, formerly, initially, earlier, yesterday, last time, at first, "
+        "past": "before, originally, previously, formerly, initially, earlier, yesterday, last time, "
+        "at first, "
         "in the past, original, previous, former, initial, used to [be|stand], (did|does) (it|they) use to, "
         "use to (be|stand), (before|prior to) [it was|they were|it|being|the|its] "
-        "(moved|removed|removal|removing|move|change|changes|changed|moving), in the (first|earlier|before) scan",
-        "now": "now, right now, currently, current, presently, today, still, at (present|the moment), anymore, "
+        "(moved|removed|removal|removing|move|change|changes|changed|moving), "
+        "in the (first|earlier|before) scan",
+        "now": "now, right now, currently, current, presently, today, still, at (present|the moment), "
+        "anymore, "
         "after [being|the] (moved|move|change|changes), "
         f"[to|in|at] (its|their) (current|new|present) {_PLACE}",
     },
@@ -230,19 +244,24 @@ _TABLE: dict[Tag, dict[str, str]] = {
         "lying": "lying, lies, lie",
     },
     Tag.FACING: {
-        "front": "facing [to|toward|towards|into], (looking|turned|pointing) (at|to|toward|towards|into|out of), "
+        "front": "facing [to|toward|towards|into], "
+        "(looking|turned|pointing) (at|to|toward|towards|into|out of), "
         "(i|you) face, watching",
         "back": "facing away from, (with my|my|with) back (to|toward|towards|against), looking away from",
     },
     Tag.FILLER: {
-        "": "ever, with its back, (have|need) to (go|walk|move), please, kindly, hey, hi, hello, ok, okay, thanks, thank you, so, well, just, also, then, else, "
+        "": "ever, with its back, (have|need) to (go|walk|move), please, kindly, hey, hi, hello, ok, okay, "
+        "thanks, thank you, so, well, just, also, then, else, "
         "(can|could|would|will) you [please], [do] you know, (tell|show|remind) me, let me know, "
         "i (want|need|wish|would like) to know, i wonder, "
-        "(explain|suggest|provide|advise|specify|detail|instruct|help|give|inform) [me] [on], if, whether, here, over there, around here, present, "
+        "(explain|suggest|provide|advise|specify|detail|instruct|help|give|inform) [me] [on], if, whether, "
+        "here, over there, around here, present, "
         "available, visible, located, situated, positioned, placed, set, stationed, kept, hanging, leaning, "
-        "resting, attached, occupy, found, seen, exactly, roughly, approximately, directly, immediately, slightly, really, "
+        "resting, attached, occupy, found, seen, exactly, roughly, approximately, directly, immediately, "
+        "slightly, really, "
         "very, quite, recently, lately, newly, in total, altogether, at all, total, again, too, actually, "
-        "(piece|pieces) of, made, occurred, (taken|took) place, applied, done, egocentric, allocentric, away, "
+        "(piece|pieces) of, made, occurred, (taken|took) place, applied, done, egocentric, allocentric, "
+        "away, "
         "since [then|yesterday|last time|the last scan|my last visit|i left|i was (last here|here)], "
         "while i was (away|out|gone), in (metres|meters|feet|centimetres|centimeters), "
         f"in the (current|present) (layout|setting|scene|setup|arrangement), {_MY} (eyes|head)",
@@ -255,13 +274,15 @@ _TABLE: dict[Tag, dict[str, str]] = {
         "be (rearranged|repositioned|arranged|organized)",
         "back": "back",
         "carry": "put, putting, bring, bringing, brought, moving, carry, push, slide, place, take, changing",
-        "go": "(get|go|walk|head|navigate|come|getting|going|walking|move|proceed) [back|over] (to|toward|towards), "
+        "go": "(get|go|walk|head|navigate|come|getting|going|walking|move|proceed) [back|over] (to|toward|"
+        "towards), "
         f"reach, approach the, (take|guide|lead|direct|bring|walk|get) {_ME} [back] to, directions to, "
         "find my way to, (get|go) out [of here|of the room], leave [the room|this room]",
         "next step": "next (step|move), first step, (which|what) (way|direction) (should|do|must|shall) i "
         "[go|walk|turn|head|step|move], where (should|do) i (go|walk|turn|step), which way to",
         "path": f"{_MY} [familiar|usual|normal|regular|old] {_PATH}, [familiar|usual] (path|route|walkway), "
-        "(in|on|along|blocking|obstructing|blocks|block|is) the way, the [usual|familiar] way (to the|ahead|out)",
+        "(in|on|along|blocking|obstructing|blocks|block|is) the way, "
+        "the [usual|familiar] way (to the|ahead|out)",
         "obstacle": "obstacle, obstacles, obstruction, obstructions, hazard, hazards, danger, dangers, "
         "dangerous, (trip|stumble) [over|on], (bump|walk|run|crash) into, (hit|bump|bang) my head [on], "
         "(watch|look) out [for], careful [of|about], warning, warnings, safe, safely, "
@@ -273,17 +294,21 @@ _TABLE: dict[Tag, dict[str, str]] = {
         "amount": "[by] how much",
         "apart": "apart, each other, one another",
         "turn": "how many degrees, (what|which) angle, rotation",
-        "direction": "[new] direction, directions, bearing, (which|what) (way|side|hour), clock (position|direction), "
+        "direction": "[new] direction, directions, bearing, (which|what) (way|side|hour), "
+        "clock (position|direction), "
         "what oclock",
         "relation": "relationship, relation, relationships, arranged",
         "changes": f"{_CHANGES}, (any|a|what|which|the|what kind of) change, happened, happen, become of, "
         "became of, undergone, undergo, underwent",
-        "describe": "describe, description, (look|looks) like, appearance, tell me [more] about, look around, "
+        "describe": "describe, description, (look|looks) like, appearance, tell me [more] about, "
+        "look around, "
         "overview, what (can|do) (i|you) see",
-        "room type": "(what|which) [kind of|type of|sort of] room, room type, (kind|type|sort) of (room|place), "
+        "room type": "(what|which) [kind of|type of|sort of] room, room type, "
+        "(kind|type|sort) of (room|place), "
         "what is this (room|place) [used] [for]",
         "where am i": "where am i, (which way|what direction|which direction) am i facing",
-        "suits": "(suitable|good|useful|used|usable|meant|appropriate|designed) for, (purpose|function|use) of, "
+        "suits": "(suitable|good|useful|used|usable|meant|appropriate|designed) for, "
+        "(purpose|function|use) of, "
         "be used (to|for|as), i do with, [can|could] (i|you) [can|could] use",
         "most": "the most, most, the (farthest|furthest) distance",
         "least": "the least, least",

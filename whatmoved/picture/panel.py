@@ -66,7 +66,7 @@ def draw_list(canvas: Canvas, changes: Sequence[Change], scene: Scene, area: Rec
 def _name(change: Change, scene: Scene) -> str:
     """Its label, or else its height, which the plan cannot show."""
     if label := drawable(change.label or ""):
-        return label[0].upper() + label[1:]
+        return label[0].upper() + label[1:] + "?" * change.label_guessed
     box = next((item.after or item.before for item in scene.objects if item.id == change.id), None)
     return f"Object, about {100 * roughly(box.size[2]):.0f} cm tall" if box else "Object"
 
