@@ -39,7 +39,9 @@ def existence(asking: Asking, query: Query) -> Answer:
         )
     if not is_certain:
         raise asking.unknown(["I cannot tell.", *notes])
-    return asking.reply("yes_no", ["No.", *notes], (), False)
+    return asking.reply(
+        "yes_no", ["Not that I can see." if asking.rests_on_guess else "No.", *notes], (), False
+    )
 
 
 def counting(asking: Asking, query: Query) -> Answer:
@@ -47,8 +49,10 @@ def counting(asking: Asking, query: Query) -> Answer:
     if not found:
         if not is_certain:
             raise asking.unknown(["I cannot tell.", *notes])
-        return asking.reply("count", ["None.", *notes], (), 0)
-    count = f"{'At least ' * (not is_certain)}{number(len(found))} {echo(query.subject, many=len(found) > 1)}"
+        return asking.reply(
+            "count", ["None that I can see." if asking.rests_on_guess else "None.", *notes], (), 0
+        )
+    count = f"{'I make it ' * asking.rests_on_guess}{'at least ' * (not is_certain)}{number(len(found))} {echo(query.subject, many=len(found) > 1)}"
     where = "" if asking.speech.is_short else _there_is(asking, found, query)
     return asking.reply("count", [sentence(count), where, *notes], found, len(found), past=query.past)
 

@@ -14,6 +14,8 @@ from whatmoved.language.words import plural
 
 Preference = Callable[[Thing], bool]
 _MOST_OFFERED = 8
+# These lie flush with a wall or the floor, so in an unlabelled scan they are often not told from it.
+_FLAT = frozenset({"rug", "picture", "poster", "mirror", "tv", "clock", "curtain", "blind", "door", "window"})
 
 
 class NotFound(Interruption):
@@ -130,8 +132,9 @@ def doubt(asking: Asking, phrase: Phrase) -> str | None:
     if not inventory.vocabulary:
         return "The scan has no labels and no model has named its objects: I know only their looks."
     asking.rests_on_guess = True
-    if not any(_closeness(phrase, name) is not None for name in inventory.vocabulary):
-        return f"I cannot recognise {plural(phrase.nouns[0])} by their looks."
+    is_flat = not _FLAT.isdisjoint(map(nouns.family, phrase.nouns))
+    if is_flat or not any(_closeness(phrase, name) is not None for name in inventory.vocabulary):
+        return f"I cannot always recognise {plural(phrase.nouns[0])} by their looks."
     maybe = [
         each for each in unnamed if any(_closeness(phrase, name) is not None for name in each.item.might_be)
     ]
