@@ -92,3 +92,37 @@ def test_a_bad_truth_file_is_named(tmp_path, damage):
         (tmp_path / "truth.json").write_text("{")
     with pytest.raises(InvalidRequestError, match=r"truth\.json"):
         main(["accuracy", "--folder", str(tmp_path)])
+
+
+def test_answers_are_scored_against_the_simulators_truth(bench):
+    tallies = bench("answers", "--pairs", 1, "--first-seed", 1, "--json")["tallies"]
+    assert {"direction", "distance before", "displacement", "counting", "existence", "putting back"} <= set(
+        tallies
+    )
+    assert all(tally["right"] >= 0.8 * tally["asked"] > 0 for tally in tallies.values())
+
+
+def test_understanding_keeps_its_halves_apart_and_counts_a_wrong_kind(bench, tmp_path):
+    nouns = ("sofa", "bed", "desk", "lamp", "stool", "shelf", "vase", "door")
+    files = {
+        "short": [{"question": f"How far is the {noun}?", "answer_form": "distance"} for noun in nouns],
+        "description": [{"question": f"What colour is the {noun}?"} for noun in nouns],
+        "rearrangement": [],
+    }
+    for name, rows in files.items():
+        (tmp_path / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    halves = [
+        bench("understanding", "--folder", tmp_path, "--json", *flag)["tallies"]
+        for flag in ([], ["--studied"])
+    ]
+    totals = {
+        form: [sum(half[form][key] for half in halves) for key in ("questions", "right")]
+        for form in halves[0]
+    }
+    assert totals == {"distance": [8, 8], "description": [8, 0]}
+    with pytest.raises(InvalidRequestError, match=r"short\.jsonl"):
+        main(["understanding", "--folder", str(tmp_path / "nowhere")])
+
+
+def test_latency_times_every_topic_on_a_real_server(bench):
+    assert "rearrangement" in bench("latency", "--pairs", 1, "--repeats", 1)

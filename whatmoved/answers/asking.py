@@ -11,6 +11,7 @@ from whatmoved.dialogue import Answer, AnswerKind
 from whatmoved.floorplan.ground import Ground
 from whatmoved.floorplan.solids import Pose
 
+_MOST_PAIRS = 40_000  # about a second of work; "a thing near a thing near a thing" in a hall takes more
 _MOST_TOLD = {"short": 3, "full": 8}
 
 
@@ -30,6 +31,7 @@ class Asking:
     posture: str | None = None
     mentioned: Sequence[Thing] = ()  # by the last answer
     rests_on_guess: bool = False
+    pairs_compared: int = 0
 
     def reply(
         self,
@@ -53,6 +55,11 @@ class Asking:
 
     def unknown(self, sentences: str | Sequence[str], things: Sequence[Thing] = ()) -> Interruption:
         return Interruption(self.reply("unknown", sentences, things))
+
+    def compare_pairs(self, count: int) -> None:
+        self.pairs_compared += count
+        if self.pairs_compared > _MOST_PAIRS:
+            raise self.unknown("That has too many parts for a room with so many things. Ask it more simply.")
 
     def cannot_see(self, what: str, things: Sequence[Thing], more: str = "") -> Interruption:
         return self.unknown([f"A scan shows only shapes and colours, so I cannot tell {what}.", more], things)

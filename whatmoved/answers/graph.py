@@ -53,7 +53,10 @@ def _edges(
     solid = solids[thing]
     if held := relations.support(room, thing, past):
         yield held
-    gaps = {other: solid.gap(each) for other, each in solids.items() if other is not thing}
+    roughly = sorted(
+        (each for each in solids if each is not thing), key=lambda each: solids[each].beyond(solid.center)
+    )
+    gaps = {other: solid.gap(solids[other]) for other in (*roughly[: 3 * _NEIGHBOURS], *roughly[-3:])}
     ranked = sorted(gaps, key=gaps.__getitem__)
     close = [other for other in ranked[:_NEIGHBOURS] if gaps[other] < relations.FAR_M]
     for other in close:

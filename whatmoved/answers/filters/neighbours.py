@@ -16,7 +16,9 @@ def related(sieve: Sieve, solids: _Places, said: Filter, past: bool) -> list[Thi
         {each: each.at(past) or each.latest for each in sieve.anchors_of(phrase, past)}
         for phrase in said.anchors
     ]
+    sieve.asking.compare_pairs(len(solids) * len(groups[0]))
     if said.value in ("between", "aligned"):
+        sieve.asking.compare_pairs(len(solids) * len(groups[0]) * len(groups[-1]) // 10)  # triples are cheap
         return [each for each in solids if _is_among(each, solids[each], said.value, groups[0], groups[-1])]
     scores = {}
     for thing, solid in solids.items():
