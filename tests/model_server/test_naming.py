@@ -108,10 +108,11 @@ def test_the_sample_room_is_named_rightly_from_scan_to_inventory(namer):
     assert f"{tally.named_rightly} of {tally.objects}" in report.text()
 
 
-def test_a_more_general_name_is_true_but_a_more_special_one_is_not():
+def test_a_more_general_name_is_true_and_a_narrower_one_is_counted_apart():
     assert judge("desk", "desk") == "exact"
     assert judge("table", "desk") == "also true"
-    assert judge("desk", "table") == judge("table", None) == "wrong"
+    assert judge("desk", "table") == "narrower"
+    assert judge("stool", "chair") == judge("table", None) == "wrong"
     assert judge(None, "table") == "abstained"
 
 

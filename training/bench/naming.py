@@ -1,8 +1,9 @@
 """How often unlabelled objects get the right name, from the scans to the inventory.
 
 An item stands for the true object whose box holds most of its points. Its name is *exact* when it is that
-object's label, *also true* when `ALSO_TRUE` lists it for the label, and otherwise *wrong*, as is any name for
-an item that stands for no object. Scans that come with labels are stripped of them first.
+object's label, and *also true* when `ALSO_TRUE` lists it for the label. Only those two count as right. It is
+*narrower* when the label is too general to confirm it, as "lamp" is for "floor lamp". Any other name is
+*wrong*, as is one for an item that stands for no object. Scans with labels are stripped of them first.
 """
 
 import math
@@ -11,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -59,7 +60,8 @@ ALSO_TRUE = {
 _MARGIN_M = 0.06  # around a true box, for noise and drift
 _MOST = 0.5  # of an item's points
 
-Verdict = Literal["exact", "also true", "wrong", "abstained"]
+Verdict = Literal["exact", "also true", "narrower", "wrong", "abstained"]
+_RIGHT: tuple[Verdict, ...] = ("exact", "also true")
 
 
 class Tally(BaseModel):
@@ -69,8 +71,8 @@ class Tally(BaseModel):
 
     @property
     def precision(self) -> float | None:
-        right = self.items["exact"] + self.items["also true"]
-        return right / given if (given := right + self.items["wrong"]) else None
+        right = sum(self.items[verdict] for verdict in _RIGHT)
+        return right / given if (given := self.items.total() - self.items["abstained"]) else None
 
 
 class NamingReport(Report):
@@ -82,7 +84,7 @@ class NamingReport(Report):
     unchecked: list[str] = Field(default_factory=list)  # names given where the truth says nothing
 
     def text(self) -> str:
-        verdicts: tuple[Verdict, ...] = ("exact", "also true", "wrong", "abstained")
+        verdicts: tuple[Verdict, ...] = get_args(Verdict)
         header = ["", *map(str.capitalize, verdicts), "Names right", "Objects named rightly"]
         rows = [
             [
@@ -94,7 +96,7 @@ class NamingReport(Report):
             for name, tally in self.tallies.items()
         ]
         seconds = number(self.seconds_an_object, ".2f"), number(self.first_call_s, ".1f")
-        lists = {"Mistakes": self.mistakes, "Not in the truth": self.unchecked}
+        lists = {"Wrong or narrower": self.mistakes, "Not in the truth": self.unchecked}
         return "\n\n".join(
             [
                 self.source,
@@ -114,7 +116,7 @@ class _Pair:
 
 
 class _Timed:
-    """A namer that times another. The first object is named once more beforehand, to load the model."""
+    """A namer that times another. `load` names one object beforehand, so that loading is timed apart."""
 
     def __init__(self, namer: Namer) -> None:
         self._namer, self.vocabulary = namer, namer.vocabulary
@@ -140,7 +142,9 @@ def judge(name: str | None, label: str | None) -> Verdict:
         return "abstained"
     if name == label:
         return "exact"
-    return "also true" if name in ALSO_TRUE.get(label or "", ()) else "wrong"
+    if name in ALSO_TRUE.get(label or "", ()):
+        return "also true"
+    return "narrower" if label in ALSO_TRUE.get(name, ()) else "wrong"
 
 
 def true_object(specimen: Specimen, scene: Scene, truth: Truth) -> int | None:
@@ -165,7 +169,7 @@ def _added_object(item: Item, scene: Scene, added: list[AddedObject], name: str 
     gaps = [distance_to_box(move_point(to_room, each.point).tolist(), item.after) for each in added]
     near = [index for index, gap in enumerate(gaps) if gap <= NEAR_BOX_M]
     return min(
-        near, key=lambda index: (judge(name, added[index].label) == "wrong", gaps[index]), default=None
+        near, key=lambda index: (judge(name, added[index].label) not in _RIGHT, gaps[index]), default=None
     )
 
 
@@ -195,10 +199,10 @@ def _score(pair: _Pair, namer: _Timed, tally: Tally, report: NamingReport) -> No
         label = None if index is None else labels[index]
         verdict = judge(name, label)
         tally.items[verdict] += 1
-        if verdict == "wrong":
-            report.mistakes.append(f"{pair.name}: {label or 'no one object'} called {name} ({item.id})")
-        elif name:
+        if verdict in _RIGHT:
             named_rightly.add(index)
+        elif name:
+            report.mistakes.append(f"{pair.name}: {label or 'no one object'} called {name} ({item.id})")
     tally.named_rightly += len(named_rightly)
 
 
