@@ -21,7 +21,7 @@ from datagen.folders import read_truth
 from datagen.pairs import simulate_pair
 from datagen.truth import Truth
 from model_server.naming import default_namer
-from training.bench.real import AddedObject, _read_added
+from training.bench.real import AddedObject, read_added
 from training.bench.report import Report, number, progress, table
 from training.bench.saved import saved_pairs
 from training.scoring import NEAR_BOX_M, distance_to_box
@@ -209,7 +209,7 @@ def _score(pair: _Pair, namer: _Timed, tally: Tally, report: NamingReport) -> No
 def _saved(root: Path) -> Iterable[_Pair]:
     for before, after in saved_pairs(root):
         path = before.with_name("truth.json")
-        truth = (_read_added(path) or read_truth(path.parent)) if path.is_file() else []
+        truth = (read_added(path) or read_truth(path.parent)) if path.is_file() else []
         yield _Pair(before.parent.resolve().name, read_scan(before), read_scan(after), truth)
 
 

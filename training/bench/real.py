@@ -79,7 +79,7 @@ def count_finds(reports: list[Change], added: list[AddedObject]) -> Finds:
     )
 
 
-def _read_added(path: Path) -> list[AddedObject] | None:
+def read_added(path: Path) -> list[AddedObject] | None:
     try:
         return _TruthFile.model_validate_json(path.read_bytes()).added if path.is_file() else None
     except ValidationError as error:
@@ -87,7 +87,7 @@ def _read_added(path: Path) -> list[AddedObject] | None:
 
 
 def _run(before: Path, after: Path) -> RealResult:
-    name, added = before.parent.resolve().name, _read_added(before.with_name("truth.json"))
+    name, added = before.parent.resolve().name, read_added(before.with_name("truth.json"))
     progress(f"Comparing {name}")
     try:
         comparison = whatmoved.compare(before, after)

@@ -1,7 +1,7 @@
 """One question as it is being answered: who asks, from where, and what has come up on the way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from whatmoved.answers.names import Names
@@ -9,7 +9,7 @@ from whatmoved.answers.room import Room, Thing
 from whatmoved.answers.speech import Speech, joined, listed, number
 from whatmoved.dialogue import Answer, AnswerKind
 from whatmoved.floorplan.ground import Ground
-from whatmoved.floorplan.solids import Pose
+from whatmoved.floorplan.solids import Pose, Solid
 
 _MOST_PAIRS = 40_000  # about a second of work; "a thing near a thing near a thing" in a hall takes more
 _MOST_TOLD = {"short": 3, "full": 8}
@@ -31,6 +31,7 @@ class Asking:
     posture: str | None = None
     mentioned: Sequence[Thing] = ()  # by the last answer
     rests_on_guess: bool = False
+    unplaced: Interruption | None = None  # why a situation that was given could not be used
     pairs_compared: int = 0
 
     def reply(
@@ -43,7 +44,7 @@ class Asking:
         past: bool = False,
         **more: Any,
     ) -> Answer:
-        solid = (things[0].at(past) or things[0].latest) if things else None
+        solid = self.part_meant(things[0], past) if things else None
         return Answer(
             text=sentences if isinstance(sentences, str) else " ".join(filter(None, sentences)),
             kind=kind,
@@ -65,6 +66,8 @@ class Asking:
         return self.unknown([f"A scan shows only shapes and colours, so I cannot tell {what}.", more], things)
 
     def person(self, things: Sequence[Thing] = ()) -> Pose:
+        if self.unplaced:
+            raise self.unplaced
         if self.pose is None:
             example = next(
                 (f"at {self.names.briefly(each)}" for each in self.room.landmarks if each.noun), None
@@ -88,10 +91,17 @@ class Asking:
         if not self.room.inventory.has_history:
             raise self.unknown("There is only one scan of this room, so I cannot tell how it was before.")
 
+    def part_meant(self, thing: Thing, past: bool) -> Solid:
+        """A wall is where its nearest part is; nobody means its middle."""
+        solid = thing.at(past) or thing.latest
+        if thing.item.role != "wall" or self.pose is None:
+            return solid
+        return replace(solid, center=solid.nearest_to(self.pose.position), width=0, depth=0)
+
     def place(self, thing: Thing, past: bool | None = None, landmark: bool = True) -> str:
         """Where it is: from the person if there is one, and by a landmark unless the answer must be short."""
         past = thing.after is None if past is None else past
-        solid = thing.at(past) or thing.latest
+        solid = self.part_meant(thing, past)
         from_person = self.speech.position(self.pose, solid) if self.pose else ""
         is_wanted = not from_person or (landmark and not self.speech.is_short)
         return (

@@ -6,16 +6,16 @@ import math
 from whatmoved.answers import reference
 from whatmoved.answers.asking import Asking
 from whatmoved.answers.echo import echo_filter
-from whatmoved.answers.hazards import Hazard, hazards, height_warning
+from whatmoved.answers.hazards import Hazard, hazards
 from whatmoved.answers.room import Thing
-from whatmoved.answers.speech import joined, listed, number, sentence
+from whatmoved.answers.speech import height_warning, joined, listed, number, sentence
 from whatmoved.answers.stories import story
 from whatmoved.dialogue import Answer
 from whatmoved.language import Phrase, Query
 
 _DID = {
     "changed": "changed", "moved": "moved", "turned": "turned", "added": "appeared",
-    "removed": "went missing",
+    "removed": "went missing", "arrived": "came",
 }  # fmt: skip
 
 
@@ -28,8 +28,8 @@ def changes(asking: Asking, query: Query) -> Answer:
     if query.yes_no:
         if things and all(each.status == "unseen" for each in things):
             raise asking.unknown(sentences, things)
-        has_changed = any(each.has_changed for each in things)
-        return asking.reply("yes_no", ["Yes." if has_changed else "No.", *sentences], things, has_changed)
+        is_true = any(each.has_changed for each in things) != (query.detail == "same")
+        return asking.reply("yes_no", ["Yes." if is_true else "No.", *sentences], things, is_true)
     return asking.reply("description", sentences, things)
 
 
@@ -37,10 +37,11 @@ def _in_the_room(asking: Asking, phrase: Phrase) -> tuple[list[Thing], list[str]
     said, room = phrase.status(), asking.room
     if said and (said.negated or said.value == "unchanged"):
         stayed = asking.nearest_first(reference.fits(asking, room.contents, phrase, past=False))
-        stayed = [each for each in stayed if each.status != "unseen"]
+        stayed = [each for each in stayed if each.status != "unseen" and each.before and each.after]
         return stayed, [f"That leaves {asking.tour(stayed)}." if stayed else "I found nothing of the kind."]
     # "What changed on the table?" covers what has come onto it and what has left.
-    fitting = {each for past in (False, True) for each in reference.fits(asking, room.changed, phrase, past)}
+    times = (False,) if said and said.value == "arrived" else (False, True)
+    fitting = {each for past in times for each in reference.fits(asking, room.changed, phrase, past)}
     things, sentences = _told(asking, [each for each in room.changed if each in fitting])
     where = "".join(
         f" {echo_filter(each)}"
@@ -87,7 +88,7 @@ def _told(asking: Asking, things: list[Thing]) -> tuple[list[Thing], list[str]]:
 def _warned(asking: Asking, hazard: Hazard) -> str:
     thing, text = hazard.thing, story(asking, hazard.thing)
     nearest_m = asking.pose.locate(thing.latest).nearest_m if asking.pose else None
-    facts = [joined(hazard.reason, height_warning(thing))]
+    facts = [joined(hazard.reason, height_warning(thing.latest))]
     if nearest_m is not None:
         facts.append(f"its nearest side is {asking.speech.at_least(nearest_m)} from you")
     return f"Take care: {text[0].lower()}{text[1:]} It is {listed(facts).replace('; and', ', and')}."

@@ -1,4 +1,4 @@
-"""Whether the last thing that is said of an object holds: "is the chair by the door red?"."""
+"""Whether what is said of an object holds: "is the chair by the door red?", "did it move to the left?"."""
 
 from dataclasses import replace
 
@@ -12,61 +12,70 @@ from whatmoved.answers.stories import story
 from whatmoved.dialogue import Answer
 from whatmoved.language import Filter, Phrase, Query
 
+_OF_CHANGE = ("status", "travel", "heading", "approach")
+_MOST_TOLD = 4
+
 
 def claim(asking: Asking, query: Query) -> Answer:
-    said = [each for each in query.subject.filters if each.asserted][-1]
-    subject = query.subject.without(said)
-    subject = subject.plain() if said.kind == "travel" else subject
-    if query.past or said.kind == "status":
+    claims = query.subject.claims()
+    subject, is_of_change = query.subject.without(*claims), claims[0].kind in _OF_CHANGE
+    if query.past or is_of_change:
         asking.need_history()
-    prefer = reference.is_anything if said.kind == "status" else reference.presence(query.past)
-    things = reference.meant(asking, subject, prefer)
-    if said.kind == "unchecked":
-        name = asking.names.of(things[0])
-        raise asking.cannot_see(f'whether "{said.value}" is true of {name}', things)
-    is_true, facts = (_of_change if said.kind == "status" else _of_state)(asking, things, said, query)
+    things = reference.meant(
+        asking, subject, reference.is_anything if is_of_change else reference.presence(query.past)
+    )
+    if unchecked := [each.value for each in claims if each.kind == "unchecked"]:
+        raise asking.cannot_see(f'whether "{unchecked[0]}" is true of {asking.names.of(things[0])}', things)
+    verdicts = {
+        thing: _of_change(asking, thing, claims)
+        if is_of_change
+        else _of_state(asking, thing, claims[0], query)
+        for thing in things
+    }
+    # One that bears it out settles "did the chairs move?", and one that does not settles "are they all red?".
+    decisive = is_of_change and not subject.every and claims[0].value != "unchanged" and not claims[0].negated
+    deciding = [thing for thing in things if verdicts[thing][0] is decisive]
+    told = deciding or things
+    facts = [verdicts[thing][1] for thing in told[:_MOST_TOLD]]
+    if not deciding and any(verdict is None for verdict, _ in verdicts.values()):
+        raise asking.unknown(["I cannot tell.", *facts], things)
+    is_true = decisive == bool(deciding)
     sentences = ["Yes." if is_true else "No.", *facts]
-    return asking.reply("yes_no", sentences, things, is_true, past=query.past and said.kind != "status")
+    return asking.reply("yes_no", sentences, told, is_true, past=query.past and not is_of_change)
 
 
-def _of_change(asking: Asking, things: list[Thing], said: Filter, _: Query) -> tuple[bool, list[str]]:
-    stories = [story(asking, each) for each in things]
-    is_true = any(each.did(said.value) != said.negated for each in things if each.status != "unseen")
+def _of_change(asking: Asking, thing: Thing, claims: tuple[Filter, ...]) -> tuple[bool | None, str]:
+    is_true = bool(reference.fits(asking, [thing], Phrase(filters=claims), past=False))
     # Someone did move a thing that has come or gone, so a plain "no" would mislead.
-    unsettled = ("unseen", "added", "removed") if said.value in ("moved", "turned") else ("unseen",)
-    if not is_true and any(each.status in unsettled for each in things):
-        raise asking.unknown(stories, things)
-    return is_true, stories
+    is_moot = not is_true and claims[0].value in ("moved", "turned") and not (thing.before and thing.after)
+    return None if is_moot or thing.status == "unseen" else is_true, story(asking, thing)
 
 
-def _of_state(asking: Asking, things: list[Thing], said: Filter, query: Query) -> tuple[bool, list[str]]:
-    first, past = things[0], query.past
-    name, verb = asking.names.of(first), asking.names.verb(first, past)
-    there = [each for each in things if each.at(past)]
-    if not there and first.status == "unseen":
-        raise asking.unknown(["I cannot tell.", story(asking, first)], things)
-    if not there:
-        return False, [story(asking, first)]
-    looks = {"color": listed(first.item.colors), "shape": first.item.shape or ""}.get(said.kind)
+def _of_state(asking: Asking, thing: Thing, said: Filter, query: Query) -> tuple[bool | None, str]:
+    past, names = query.past, asking.names
+    name, verb = names.of(thing), names.verb(thing, past)
+    if thing.at(past) is None:
+        return None if thing.status == "unseen" else said.negated, story(asking, thing)
+    looks = {"color": listed(thing.item.colors), "shape": thing.item.shape or ""}.get(said.kind)
     if looks == "":
-        what = "colour" if said.kind == "color" else "shape"
-        raise asking.unknown(f"The scan does not show the {what} of {name}.", things)
-    rivals = there
+        return None, f"The scan does not show the {'colour' if said.kind == 'color' else 'shape'} of {name}."
+    rivals = [thing]
     if query.other:
-        rivals = [*there, reference.one(asking, query.other)]
+        rivals.append(reference.one(asking, query.other))
     elif is_ranking(said):
         rivals = reference.every(asking, Phrase(query.subject.nouns), past)
     fitting = reference.fits(asking, rivals, Phrase(filters=(said,)), past)
-    is_true = not set(there).isdisjoint(fitting) and not (query.other and rivals[-1] in fitting)
+    is_true = thing in fitting and not (query.other and rivals[-1] in fitting)
     if looks:
-        return is_true, [sentence(f"{name} {verb} {looks}")]
-    if said.kind == "travel":
-        return is_true, [story(asking, first)]
+        return is_true, sentence(f"{name} {verb} {looks}")
+    compared = rivals if query.other else [thing]
     if said.kind in ("size", "height"):
-        return is_true, [
-            sentence(f"{asking.names.of(each)} is {asking.speech.dimensions(each.latest)}")
-            for each in (rivals if query.other else there)
-        ]
+        sizes = (f"{names.of(each)} is {asking.speech.dimensions(each.latest)}" for each in compared)
+        return is_true, " ".join(map(sentence, sizes))
+    if query.other:
+        return is_true, " ".join(
+            sentence(f"{names.of(each)} {verb} {asking.place(each, past)}") for each in compared
+        )
     fact = sentence(f"{name} {verb} {echo_filter(replace(said, negated=said.negated == is_true))}")
-    where = f"It {'was' if past else 'is'} {asking.place(first, past)}."
-    return is_true, [fact, where * (not is_true or not asking.speech.is_short)]
+    where = f" It {'was' if past else 'is'} {asking.place(thing, past)}."
+    return is_true, fact + where * (not is_true or not asking.speech.is_short)

@@ -6,12 +6,12 @@ from whatmoved.language.words import ORDINALS, plural
 _SIDES = {"left": "on your left", "right": "on your right", "front": "in front of you", "back": "behind you"}
 _SPOTS = {
     "near": "near you", "under": "under you", "at hand": "within your reach", "corner": "in a corner",
-    "middle": "in the middle of the room",
+    "middle": "in the middle of the room", "hanging": "hanging",
 }  # fmt: skip
 RELATION_WORDS = {
     "inside": "in", "hanging_on": "on", "below": "under", "far": "far from", "farthest": "farthest from",
     "left_of": "to the left of", "right_of": "to the right of", "in_front_of": "in front of",
-    "aligned": "in line with",
+    "aligned": "in line with", "left": "from", "except": "other than",
 }  # fmt: skip
 
 
@@ -20,7 +20,9 @@ def echo(phrase: Phrase, many: bool = False) -> str:
     nouns = [plural(noun) if many else noun for noun in phrase.nouns or ("object",)]
     before = [_adjective(each) for each in phrase.filters if _comes_first(each)]
     after = [
-        echo_filter(each) for each in phrase.filters if not _comes_first(each) and each.kind != "unchecked"
+        echo_filter(each)
+        for each in phrase.filters
+        if not _comes_first(each) and each.kind not in ("unchecked", "unknown")
     ]
     return " ".join([*before, " or ".join(nouns), *after])
 
@@ -35,14 +37,22 @@ def echo_filter(said: Filter) -> str:
         case "spot":
             words = _SPOTS[said.value]
         case "range" | "travel":
-            words = "that near" if said.value[0] == "<" else "that far"
+            words = "within that distance" if said.value[0] == "<" else "beyond that distance"
+        case "heading":
+            words = f"to the {said.value}"
+        case "approach":
+            words = "nearer" if said.value == "toward" else "farther away"
         case "relation":
-            anchors = " and ".join(f"the {echo(each, each.plural)}" for each in said.anchors) or "you"
+            anchors = " and ".join(_anchor(each) for each in said.anchors) or "you"
             rank = f"{ORDINALS[said.rank - 1]} " * (said.rank > 1)
             words = f"{rank}{RELATION_WORDS.get(said.value, said.value)} {anchors}"
         case _:
             words = _adjective(said)
     return f"not {words}" if said.negated else words
+
+
+def _anchor(phrase: Phrase) -> str:
+    return "it" if phrase.points_back and not phrase.filters else f"the {echo(phrase, phrase.plural)}"
 
 
 def _comes_first(said: Filter) -> bool:
@@ -52,4 +62,4 @@ def _comes_first(said: Filter) -> bool:
 def _adjective(said: Filter) -> str:
     if said.kind == "ordinal" and said.value != "other":
         return "last" if said.value == "-1" else ORDINALS[int(said.value) - 1]
-    return "new" if said.value == "added" else said.value
+    return {"added": "new", "arrived": "new or moved"}.get(said.value, said.value)

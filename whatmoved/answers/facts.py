@@ -28,9 +28,9 @@ def existence(asking: Asking, query: Query) -> Answer:
         else:
             phrase = Phrase(id=thing.id)
     found, notes, is_certain = _search(asking, replace(query, subject=phrase))
-    if 0 < len(found) < phrase.count:
-        sentences = [f"I found only {number(len(found))}.", _there_is(asking, found, query), *notes]
-        if not is_certain:
+    if 0 < len(found) < phrase.count or (phrase.exactly and len(found) > phrase.count):
+        sentences = [f"I found {number(len(found))}.", _there_is(asking, found, query), *notes]
+        if not is_certain and len(found) < phrase.count:
             raise asking.unknown(sentences, found)
         return asking.reply("yes_no", ["No.", *sentences], found, False, past=query.past)
     if found:
@@ -52,7 +52,8 @@ def counting(asking: Asking, query: Query) -> Answer:
         return asking.reply(
             "count", ["None that I can see." if asking.rests_on_guess else "None.", *notes], (), 0
         )
-    count = f"{'I make it ' * asking.rests_on_guess}{'at least ' * (not is_certain)}{number(len(found))} {echo(query.subject, many=len(found) > 1)}"
+    hedge = "I make it " * asking.rests_on_guess + "at least " * (not is_certain)
+    count = f"{hedge}{number(len(found))} {echo(query.subject, many=len(found) > 1)}"
     where = "" if asking.speech.is_short else _there_is(asking, found, query)
     return asking.reply("count", [sentence(count), where, *notes], found, len(found), past=query.past)
 
@@ -67,7 +68,7 @@ def referring(asking: Asking, query: Query) -> Answer:
         ]
         found = sorted(moved, key=lambda each: each.item.distance_m or 0, reverse=query.detail == "most")[:1]
         notes = [] if found else ["I found nothing of the kind that moved."]
-    elif phrase.points_back or (phrase.definite and not phrase.plural):
+    elif phrase.definite and not phrase.plural:
         found, notes = [reference.one(asking, phrase)], []
     else:
         found, notes, is_certain = _search(asking, query)
@@ -99,6 +100,8 @@ def _search(asking: Asking, query: Query) -> tuple[list[Thing], list[str], bool]
     unseen = [
         each for each in elsewhen if each.status == "unseen" and each.at(past) is None and not phrase.status()
     ]
+    if status := phrase.status():
+        unseen = [each for each in _either(asking, phrase.plain().without(status)) if each.status == "unseen"]
     reason = reference.doubt(asking, phrase)
     changed = [each for each in elsewhen if each.has_changed and not found and not phrase.status()]
     notes = [story(asking, each) for each in (*changed[:3], *unseen[:3])]
@@ -115,6 +118,12 @@ def _search(asking: Asking, query: Query) -> tuple[list[Thing], list[str], bool]
         if alike := asking.nearest_first([each for each in alike if each not in found]):
             notes.append(f"There is {'also ' * bool(found)}{asking.tour(alike[:3])}.")
     return found, notes, not (reason or unseen)
+
+
+def _either(asking: Asking, phrase: Phrase) -> list[Thing]:
+    return list(
+        dict.fromkeys(each for past in (False, True) for each in reference.every(asking, phrase, past))
+    )
 
 
 def _there_is(asking: Asking, found: Sequence[Thing], query: Query) -> str:

@@ -1,45 +1,21 @@
 """Answering a question: place the person, read the question, find what it is about, measure, and speak."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
-from whatmoved.answers import changes, claims, facts, measures, obstacles, placing, qualities, restoring, ways
+from whatmoved.answers import entering
 from whatmoved.answers.asking import Asking, Interruption
 from whatmoved.answers.graph import visit_graph
 from whatmoved.answers.names import Names
 from whatmoved.answers.room import Room, Thing
 from whatmoved.answers.speech import Speech, tidy
-from whatmoved.dialogue import Answer, Question, SceneGraph, Style, Topic
+from whatmoved.answers.topics import respond
+from whatmoved.dialogue import Answer, Question, SceneGraph, Style
 from whatmoved.errors import InvalidRequestError
-from whatmoved.floorplan.solids import Pose
-from whatmoved.frame import pose_of, situation_of
+from whatmoved.frame import pose_of
 from whatmoved.inventory import Inventory
-from whatmoved.language import Query, Tagger, read_situation, read_turn
+from whatmoved.language import Tagger, Turn, read_turn
 from whatmoved.schemas import AnySituation, Situation, SituationInWords
-
-_ANSWERERS: dict[Topic, Callable[[Asking, Query], Answer]] = {
-    "direction": measures.direction,
-    "distance": measures.distance,
-    "displacement": measures.displacement,
-    "relationship": measures.relationship,
-    "existence": facts.existence,
-    "counting": facts.counting,
-    "referring": facts.referring,
-    "attribute": qualities.attribute,
-    "affordance": qualities.affordance,
-    "description": qualities.description,
-    "room_type": qualities.room_type,
-    "changes": changes.changes,
-    "rearrangement": restoring.rearrangement,
-    "route": ways.route,
-    "warning": obstacles.warning,
-}
-_FAR_FROM_ROOM_M = 3.0
-_NOWHERE_NEAR_M = 20.0  # the position must be in other units or axes
-_OUTSIDE = "The position given is outside the scanned room. Give it in metres, in the after scan's axes."
-_NOT_UNDERSTOOD = (
-    "I did not understand that. Ask in English what changed, where something is, how to get there, or how to "
-    "put it back."
-)
 
 
 class Guide:
@@ -65,25 +41,21 @@ class Guide:
 
     def answer(self, question: Question) -> Answer:
         """Raises InvalidRequestError for an id that is not in the room, or a `facing` that is not level."""
-        asking = Asking(
-            self._room, self._names, Speech(question.style), mentioned=self._things(question.objects)
-        )
-        query, stated = read_turn(self._tagger, question.question, question.previous_question)
-        given = SituationInWords(text=stated[:2000]) if stated else question.situation
-        given, situation = given or self._room.inventory.situation, None
-        try:
-            situation = self._enter(asking, given)
-            answer = self._respond(asking, query)
-        except Interruption as interruption:
-            answer = interruption.answer
-        text = answer.text
-        if situation and isinstance(given, SituationInWords):
-            text = ("\n" if text.startswith("1. ") else " ").join([situation.text or "", text])
+        turn = read_turn(self._tagger, question.question, question.previous_question)
+        asking = Asking(self._room, self._names, Speech.asked_for(question.style, turn.units))
+        asking.mentioned = self._things(question.objects)
+        given = SituationInWords(text=turn.situation[:2000]) if turn.situation else question.situation
+        turn, situation, preamble = self._enter(asking, turn, given or self._room.inventory.situation)
+        answer = respond(asking, turn.query)
+        if preamble and answer.kind != "clarification":
+            answer = answer.model_copy(
+                update={"text": preamble + ("\n" if answer.text[:3] == "1. " else " ") + answer.text}
+            )
         return answer.model_copy(
             update={
-                "text": tidy(text),
+                "text": tidy(answer.text),
                 "steps": [step.model_copy(update={"text": tidy(step.text)}) for step in answer.steps],
-                "topic": query.topic,
+                "topic": turn.query.topic,
                 "situation": situation,
                 "measured": not asking.rests_on_guess,
                 "warnings": self._warnings(asking, question),
@@ -106,12 +78,10 @@ class Guide:
     def place(self, situation: AnySituation) -> Situation:
         """A situation in coordinates. For one in words, its `text` says how they were understood."""
         try:
-            placed = self._enter(Asking(self._room, self._names, Speech(Style())), situation)
+            return entering.enter(Asking(self._room, self._names, Speech(Style())), self._tagger, situation)
         except Interruption as interruption:
             message = f"The situation is not clear. {tidy(interruption.answer.text)}"
             raise InvalidRequestError(message, code="situation_unclear") from None
-        assert placed is not None
-        return placed
 
     def _things(self, ids: list[str]) -> list[Thing]:
         for key in ids:
@@ -122,36 +92,25 @@ class Guide:
                 )
         return [self._room.by_id[key] for key in dict.fromkeys(ids)]
 
-    def _enter(self, asking: Asking, given: AnySituation | None) -> Situation | None:
-        """Put the person in the room."""
-        if isinstance(given, SituationInWords):
-            try:
-                pose, posture, words = placing.place(asking, read_situation(self._tagger.tag(given.text)))
-            except Interruption as interruption:
-                answer = interruption.answer
-                if answer.kind == "unknown":
-                    answer = asking.reply(
-                        "clarification", ["I cannot place you.", answer.text, placing.known_places(asking)]
-                    )
-                elif answer.objects:
-                    answer = answer.model_copy(update={"text": f"I cannot place you yet. {answer.text}"})
-                raise Interruption(answer) from None
-            given = situation_of(
-                pose, self._room.to_after, given.posture or posture, tidy(f"I take it that you are {words}.")
-            )
-        if given:
-            asking.pose, asking.posture = pose_of(given, self._room.to_after), given.posture
-            if self._outside_m(asking.pose) > _NOWHERE_NEAR_M:
-                asking.pose = None
-                raise Interruption(asking.reply("clarification", _OUTSIDE))
-        return given
-
-    def _respond(self, asking: Asking, query: Query) -> Answer:
-        if query.topic is None:
-            return asking.reply("unknown", _NOT_UNDERSTOOD)
-        if query.detail == "claim":
-            return claims.claim(asking, query)
-        return _ANSWERERS[query.topic](asking, query)
+    def _enter(
+        self, asking: Asking, turn: Turn, given: AnySituation | None
+    ) -> tuple[Turn, Situation | None, str]:
+        """Put the person in the room. Gives the turn to answer, where they are, and what to say of that."""
+        try:
+            situation = entering.enter(asking, self._tagger, given) if given else None
+            supposed = entering.suppose(asking, turn)
+        except Interruption as doubt:
+            if turn.earlier and entering.settle(asking, turn, doubt):
+                return self._enter(asking, replace(turn, query=turn.earlier, earlier=None), given)
+            # A question that needs no situation is answered all the same.
+            asking.pose, asking.unplaced = None, doubt
+            return turn, None, "I could not tell where you are, so this is told without that."
+        said = [
+            each.text
+            for each in (situation if isinstance(given, SituationInWords) else None, supposed)
+            if each
+        ]
+        return turn, supposed or situation, " ".join(filter(None, said))
 
     def _warnings(self, asking: Asking, question: Question) -> list[str]:
         warnings = list(self._room.inventory.warnings)
@@ -159,9 +118,8 @@ class Guide:
             warnings.append("The names of objects were guessed from their looks, and may be wrong.")
         if question.images:
             warnings.append("The geometry engine cannot see images, so it went by the words alone.")
-        if asking.pose and self._outside_m(asking.pose) > _FAR_FROM_ROOM_M:
-            warnings.append(_OUTSIDE)
+        if entering.is_outside(asking):
+            warnings.append(entering.OUTSIDE)
+        if asking.unplaced:
+            warnings.append(tidy(asking.unplaced.answer.text))
         return list(dict.fromkeys(warnings))
-
-    def _outside_m(self, pose: Pose) -> float:
-        return min((each.latest.beyond(pose.position) for each in self._room.things), default=0)

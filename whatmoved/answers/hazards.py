@@ -6,18 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from whatmoved.answers.asking import Asking
+from whatmoved.answers.lines import straight_ahead
 from whatmoved.answers.room import Thing
-from whatmoved.answers.speech import joined
+from whatmoved.answers.speech import CANE_M, height_warning, joined
 from whatmoved.answers.stories import news
 from whatmoved.answers.walking import ways_from
 from whatmoved.arrays import Complexes
-from whatmoved.floorplan.ground import BODY_M, is_obstacle, samples
+from whatmoved.floorplan.ground import BODY_M, HEADROOM_M, is_obstacle, samples
 from whatmoved.floorplan.solids import Pose
 from whatmoved.inventory import Cell
 
 BRUSH_M = 0.35  # a thing this near the middle of a way is brushed by a shoulder or a swinging arm
-AHEAD_M = 3.0
-_OVERHEAD_M = 0.7  # a cane passes under anything that starts higher
 _MOST_GOALS = 8
 CAUTION = "A scan can miss small things, so go carefully."
 
@@ -43,7 +42,7 @@ def intruders(asking: Asking, way: Complexes) -> list[Thing]:
 def stands_free(asking: Asking, thing: Thing) -> bool:
     """Whether one can walk into it, and not first into furniture that it lies on."""
     solid, ground = thing.after, asking.room.now
-    if solid is None or solid.bottom >= 2.0 or (solid.top < 0.03):
+    if solid is None or solid.bottom >= HEADROOM_M:
         return False
     held = asking.names.support(thing, False)
     if held and held[1].item.role == "object" and (base := held[1].latest).top > 0.1:
@@ -58,51 +57,34 @@ def stands_free(asking: Asking, thing: Thing) -> bool:
     )
 
 
-def height_warning(thing: Thing) -> str:
-    solid = thing.latest
-    if solid.bottom > _OVERHEAD_M:
-        return f"at {'head' if solid.top > 1.4 else 'chest'} height, where a cane will not find it"
-    return "low enough to trip over" if solid.top < 0.45 else ""
-
-
 def told(asking: Asking, thing: Thing) -> str:
     """A thing as a warning gives it: with the distance to its nearest side."""
     name = asking.names.a(thing) if thing.status == "added" else asking.names.briefly(thing)
     place = asking.speech.nearest_side(asking.person(), thing.latest)
-    return joined(name, news(thing), place, height_warning(thing))
+    return joined(name, news(thing), place, height_warning(thing.latest))
 
 
-def straight_ahead(asking: Asking, pose: Pose) -> Complexes:
-    """The line ahead, as far as the first thing that has always been there."""
-    way = samples([pose.position, pose.position + AHEAD_M * pose.facing])
-    if (ground := asking.room.now) is None:
-        return way
-    is_blocked = ground.floor.clearance[ground.floor.index(way)] <= 0
-    is_blocked &= ~np.minimum.accumulate(is_blocked)  # not by the seat that they start in
-    return way[: max(int(is_blocked.argmax()), 1)] if is_blocked.any() else way
-
-
-def hazards(asking: Asking, things: Sequence[Thing]) -> list[Hazard]:
-    """Those of the things that someone who walks by memory could run into."""
+def hazards(asking: Asking, things: Sequence[Thing], anywhere: bool = False) -> list[Hazard]:
+    """Those of the things that someone who walks by memory could run into; by default, from where they are."""
     then, pose = asking.room.then, asking.pose
     suspects = [each for each in things if each.has_changed and stands_free(asking, each)]
-    reasons: dict[Thing, str] = {}
-    if pose and suspects:
-        reasons = dict.fromkeys(intruders(asking, straight_ahead(asking, pose)), "in your way straight ahead")
-        ways = ways_from(then, pose) if then else None
-        for goal in _usual_goals(asking) if ways else ():
-            for thing in (
-                intruders(asking, samples(corners)) if ways and (corners := ways.to(goal.latest)) else ()
-            ):
-                reasons.setdefault(thing, f"on your usual way to {asking.names.briefly(goal)}")
-    for thing in suspects if then else ():
+    reasons = _on_the_ways(asking, pose) if pose and suspects else {}
+    for thing in suspects:
         was_open = then is not None and then.clearance[then.floor.index(thing.latest.center)] >= BODY_M
-        if was_open and (pose is None or thing.latest.bottom > _OVERHEAD_M):
+        if was_open and (anywhere or pose is None or thing.latest.bottom > CANE_M):
             reasons.setdefault(thing, "where there used to be room to walk")
     return [Hazard(thing, reasons[thing]) for thing in suspects if thing in reasons]
 
 
-def _usual_goals(asking: Asking) -> list[Thing]:
-    """The doors, then the largest furniture."""
-    standing = [each for each in asking.room.landmarks if each.latest.bottom < 0.3]
-    return sorted(standing, key=lambda each: (each.noun != "door", -each.latest.area))[:_MOST_GOALS]
+def _on_the_ways(asking: Asking, pose: Pose) -> dict[Thing, str]:
+    ahead = samples(straight_ahead(asking, pose)[0])
+    reasons = dict.fromkeys(intruders(asking, ahead), "in your way straight ahead")
+    if not asking.room.then or (ways := ways_from(asking.room.then, pose)) is None:
+        return reasons
+    goals = [each for each in asking.room.landmarks if each.latest.bottom < 0.3 or each.noun == "window"]
+    for goal in sorted(goals, key=lambda each: (each.noun not in ("door", "window"), -each.latest.area))[
+        :_MOST_GOALS
+    ]:
+        for thing in intruders(asking, samples(corners)) if (corners := ways.to(goal.latest)) else ():
+            reasons.setdefault(thing, f"on your usual way to {asking.names.briefly(goal)}")
+    return reasons

@@ -19,6 +19,8 @@ def direction(asking: Asking, query: Query) -> Answer:
         return _heading(asking, query)
     thing, solid = _located(asking, query)
     pose = asking.person([thing])
+    if query.detail == "facing":
+        return _front(asking, thing, pose)
     if query.other:
         other, origin = _located(asking, Query(None, query.other, past=query.past))
         hour = Pose(origin.center, pose.facing).hour(solid.center)
@@ -39,9 +41,8 @@ def distance(asking: Asking, query: Query) -> Answer:
         return _apart(asking, query)
     thing, solid = _located(asking, query)
     location, speech = asking.person([thing]).locate(solid), asking.speech
-    # A wall is as far as its nearest part; nobody means its middle.
-    metres = location.nearest_m if thing.item.role == "wall" else location.distance_m
-    way = "" if speech.is_short or thing.is_structure else speech.direction(location.clock)
+    metres = location.distance_m
+    way = "" if speech.is_short else speech.direction(location.clock)
     sentences = [sentence(joined(f"{_it_is(asking, thing, query.past)} {speech.length(metres)} away", way))]
     if metres - location.nearest_m >= (0.4 if speech.is_short else 0.15) and not query.past:
         sentences.append(
@@ -144,7 +145,7 @@ def _apart(asking: Asking, query: Query) -> Answer:
             if things[2:]
             else asking.unknown("Name two things to measure between.")
         )
-    first, second = (_solid(asking, thing, query.past) for thing in things)
+    first, second = (thing.at(query.past) or _solid(asking, thing, query.past) for thing in things)
     name, speech, gap = asking.names.of(things[1]), asking.speech, first.gap(second)
     opening = _it_is(asking, things[0], query.past)
     if things[1].item.role == "wall":
@@ -163,6 +164,14 @@ def _apart(asking: Asking, query: Query) -> Answer:
     return asking.reply("distance", sentences, things, metres, past=query.past)
 
 
+def _front(asking: Asking, thing: Thing, pose: Pose) -> Answer:
+    if thing.item.front_deg is None:
+        raise asking.unknown(f"The scan does not show which way {asking.names.of(thing)} faces.", [thing])
+    front = cmath.rect(1, math.radians(thing.item.front_deg)) / pose.facing
+    text = sentence(f"{asking.names.of(thing)} faces {asking.speech.heading(front)}")
+    return asking.reply("direction", text, [thing], hour_of(front))
+
+
 def _heading(asking: Asking, query: Query) -> Answer:
     thing = _compared(asking, query)
     shift = _solid(asking, thing, past=False).center - _solid(asking, thing, past=True).center
@@ -170,20 +179,7 @@ def _heading(asking: Asking, query: Query) -> Answer:
         return asking.reply("text", story(asking, thing), [thing])
     pose = asking.person([thing])
     hour = hour_of(shift / pose.facing)
-    if asking.speech.style.directions == "clock":
-        way = f"toward {hour} o'clock, as you face"
-    else:
-        octant = round(math.degrees(cmath.phase(shift / pose.facing)) / 45) % 8
-        way = (
-            "forward",
-            "forward and left",
-            "left",
-            "back and left",
-            "back",
-            "back and right",
-            "right",
-            "forward and right",
-        )[octant] + ", as you face"
+    way = asking.speech.heading(shift / pose.facing)
     text = sentence(f"{asking.names.of(thing)} moved {asking.speech.length(abs(shift))} {way}")
     return asking.reply("direction", text, [thing], hour)
 
@@ -207,9 +203,9 @@ def _located(asking: Asking, query: Query) -> tuple[Thing, Solid]:
 
 
 def _solid(asking: Asking, thing: Thing, past: bool) -> Solid:
-    if (solid := thing.at(past)) is None:
+    if thing.at(past) is None:
         raise asking.unknown(story(asking, thing), [thing])
-    return solid
+    return asking.part_meant(thing, past)
 
 
 def _it_is(asking: Asking, thing: Thing, past: bool) -> str:

@@ -1,79 +1,167 @@
 """Whether something is in the way. No way is ever called safe."""
 
+import cmath
+import math
+from dataclasses import dataclass, field
+
 import numpy as np
 
 from whatmoved.answers import reference
 from whatmoved.answers.asking import Asking
-from whatmoved.answers.hazards import CAUTION, hazards, intruders, stands_free, straight_ahead, told
+from whatmoved.answers.hazards import CAUTION, hazards, intruders, told
+from whatmoved.answers.lines import Bump, first_bump, straight_ahead
 from whatmoved.answers.room import Thing
-from whatmoved.answers.speech import listed
+from whatmoved.answers.speech import joined, sentence
 from whatmoved.answers.stories import story
 from whatmoved.answers.walking import coverage, ways_from
-from whatmoved.arrays import Complexes
 from whatmoved.dialogue import Answer
-from whatmoved.floorplan.ground import BODY_M, FLAT_M, samples, unscanned_stretches
-from whatmoved.floorplan.solids import Pose, Solid
+from whatmoved.floorplan.ground import BODY_M, length_of, samples, unscanned_stretches
+from whatmoved.floorplan.solids import BEARINGS_DEG, Pose, Solid
 from whatmoved.language import Phrase, Query, nouns
 
 _BLIND_SPOT_M = 1.0  # with this much unscanned in one stretch, finding nothing says too little
 _NEXT_STEPS_M = 1.5  # with no goal, a wall or furniture beyond this is told of, but is not in the way
-_STRAY_M = 0.08  # how near the line an unexplained surface must come
+_STRAY_M = 0.08  # how near the way an unexplained surface must come
+_SHORT_OF_GOAL_M = 0.35
+
+
+@dataclass
+class _Survey:
+    """What was found along a way."""
+
+    corners: list[complex]
+    where: str
+    things: list[Thing | None] = field(default_factory=list)  # None for a surface that is nothing listed
+    sentences: list[str] = field(default_factory=list)
 
 
 def warning(asking: Asking, query: Query) -> Answer:
-    """`detail` is "changed" for changed things only, "around" for every way, "clear" to ask in reverse."""
+    """`detail` is "changed" or "usual" for changes only, "around" for every way, "clear" to ask in reverse."""
     room, goal = asking.room, reference.one(asking, query.other) if query.other else None
     pose, floor = asking.person([goal] if goal else []), asking.ground().floor
-    if only_changes := query.detail == "changed":
+    if query.detail == "changed":
         asking.need_history()
-    corners = _usual_way(asking, pose, goal) if goal else straight_ahead(asking, pose)[[0, -1]].tolist()
-    found = [each for each in intruders(asking, samples(corners)) if each is not goal]
-    if query.detail == "around":
-        found += [each.thing for each in hazards(asking, room.changed) if each.thing not in found]
-    sentences = [f"Take care: {told(asking, each)}." for each in found]
-    line = _straight_line(asking, pose, goal)
-    met = [] if only_changes else [each for each in _met(asking, pose, line, goal) if each not in found]
-    if met:
-        lead = "On the straight line there" if goal else "Ahead of you"
-        sentences.append(f"{lead} is {listed([told(asking, each) for each in met])}.")
-        found += [each for each in met if goal or each.latest.beyond(pose.position) <= _NEXT_STEPS_M]
-    stray = _newly_blocked(asking, samples(corners))
-    if stray is None and not only_changes:
-        stray = _unexplained(asking, line)
-    if stray is not None:
-        spot = Solid(stray, 1, 0.1, 0.1, 0, 1)
-        sentences.append(f"Something that I could not make out is {asking.speech.nearest_side(pose, spot)}.")
-    suspects = _suspects(asking, query.subject)
-    found.sort(key=lambda each: each not in suspects)
-    is_blocked = bool(found and found[0] in suspects) or (stray is not None and query.subject.is_open)
-    stretches = unscanned_stretches(floor, corners)
-    sentences += [story(asking, goal) if goal and goal.has_changed else "", coverage(asking, stretches)]
-    gaps = [end - start for start, end in stretches]
+    if query.detail == "range":
+        return _room_to_walk(asking, pose, query.side)
+    only_changes = query.detail in ("changed", "usual") and room.inventory.has_history
+    survey = _toward(asking, pose, goal, only_changes) if goal else _onward(asking, pose, query, only_changes)
+    stretches = unscanned_stretches(floor, survey.corners)
+    notes = [story(asking, goal) if goal and goal.has_changed else "", coverage(asking, stretches)]
     if (
         only_changes
         and room.then
-        and (earlier := unscanned_stretches(room.then.floor, corners, _BLIND_SPOT_M))
+        and (earlier := unscanned_stretches(room.then.floor, survey.corners, _BLIND_SPOT_M))
     ):
-        sentences.append(
-            "The earlier scan missed part of the way, so what stands beside it there may be new."
-        )
-        gaps += [end - start for start, end in earlier]
-    where = (
-        f"on your {'usual ' * room.inventory.has_history}way to {asking.names.of(goal)}"
-        if goal
-        else "in your way"
-    )
-    route = [room.point(each) for each in corners]
-    if is_blocked:
+        notes.append("The earlier scan missed part of the way, so what stands beside it there may be new.")
+        stretches += earlier
+    suspects = _suspects(asking, query.subject)
+    found = sorted(filter(None, survey.things), key=lambda each: each not in suspects)
+    route = [room.point(each) for each in survey.corners]
+    if (found and found[0] in suspects) or (None in survey.things and query.subject.is_open):
         verdict = "No." if query.detail == "clear" else "Yes." * query.yes_no
-        sentences = [verdict, f"Something is {where}.", *sentences]
+        sentences = [verdict, f"Something is {survey.where}.", *survey.sentences, *notes]
         return asking.reply("yes_no", sentences, found, query.detail != "clear", route=route)
-    what = "such obstacle" if found else "changed object" if only_changes else "obstacle"
-    where += f" for the next {asking.speech.length(_NEXT_STEPS_M)}" * bool(met and not goal)
-    sentences = [f"I found no {what} {where}.", *sentences, CAUTION]
-    if query.detail == "clear" or max(gaps, default=0) >= _BLIND_SPOT_M:
+    what = "such obstacle" if survey.things else "changed object" if only_changes else "obstacle"
+    reach = "" if goal else f" for the next {asking.speech.at_least(length_of(survey.corners))}"
+    sentences = [f"I found no {what} {survey.where}{reach}.", *survey.sentences, *notes, CAUTION]
+    if query.detail == "clear" or any(end - start >= _BLIND_SPOT_M for start, end in stretches):
         return asking.reply("unknown", ["I cannot be sure.", *sentences], found, route=route)
     return asking.reply("yes_no", sentences, found, False, route=route)
+
+
+def _toward(asking: Asking, pose: Pose, goal: Thing, only_changes: bool) -> _Survey:
+    survey = _Survey(
+        _usual_way(asking, pose, goal), f"on your {'usual ' * only_changes}way to {asking.names.of(goal)}"
+    )
+    _add_changes(asking, survey, goal)
+    if only_changes:
+        return survey
+    line = samples([pose.position, goal.latest.center])
+    line = line[goal.latest.distances(line) > _SHORT_OF_GOAL_M]
+    bump = first_bump(asking, pose.position, complex(line[-1]), asking.ground()) if len(line) else None
+    held = asking.names.support(goal, False)
+    if bump is None or bump.thing in (goal, held[1] if held else goal):
+        survey.corners = (
+            survey.corners if survey.things or not len(line) else [pose.position, complex(line[-1])]
+        )
+    elif bump.thing is None or bump.thing not in survey.things:
+        survey.things.append(bump.thing)
+        survey.sentences.append(f"On the straight line there is {_touched(asking, bump)}.")
+    return survey
+
+
+def _onward(asking: Asking, pose: Pose, query: Query, only_changes: bool) -> _Survey:
+    corners, bump = straight_ahead(asking, _turned(pose, query.side))
+    survey = _Survey(corners, _way_words(query.side))
+    _add_changes(asking, survey, None)
+    if query.detail == "around":
+        others = [
+            each.thing
+            for each in hazards(asking, asking.room.changed, anywhere=True)
+            if each.thing not in survey.things
+        ]
+        survey.things += others
+        survey.sentences += [f"Take care: {told(asking, each)}." for each in others]
+        survey.where = "where you might walk" if others else survey.where
+    if bump:
+        is_close = abs(bump.point - pose.position) <= _NEXT_STEPS_M
+        survey.things += [bump.thing] * (is_close and not only_changes)
+        survey.sentences.append(f"That way you come to {_touched(asking, bump)}.")
+    return survey
+
+
+def _room_to_walk(asking: Asking, pose: Pose, side: str) -> Answer:
+    corners, bump = straight_ahead(asking, _turned(pose, side))
+    bump = first_bump(asking, corners[0], corners[1], asking.ground()) or bump
+    corners = [pose.position, bump.stop if bump else corners[-1]]
+    notes = [
+        f"Take care: {told(asking, each)}."
+        for each in intruders(asking, samples(corners))
+        if not bump or each is not bump.thing
+    ]
+    notes += [coverage(asking, unscanned_stretches(asking.ground().floor, corners)), CAUTION]
+    if bump is None:
+        raise asking.unknown(
+            [f"I found nothing solid for {asking.speech.length(length_of(corners))}.", *notes]
+        )
+    metres = round(abs(bump.point - pose.position), 2)
+    text = sentence(f"that way you come to {_touched(asking, bump)}")
+    return asking.reply("distance", [text, *notes], [bump.thing] if bump.thing else [], metres)
+
+
+def _add_changes(asking: Asking, survey: _Survey, goal: Thing | None) -> None:
+    way = samples(survey.corners)
+    found = [each for each in intruders(asking, way) if each is not goal]
+    survey.things += found
+    survey.sentences += [f"Take care: {told(asking, each)}." for each in found]
+    now, then = asking.ground(), asking.room.then
+    if then is None:
+        return
+    # A change that the comparison missed still shows on the map, as a surface where there was room to walk.
+    cells = now.floor.index(way)
+    is_new = (now.floor.clearance[cells] < _STRAY_M) & (then.clearance[cells] >= BODY_M + 0.05)
+    for thing in asking.room.changed if is_new.any() else ():
+        is_new &= thing.latest.distances(way) > BODY_M + _STRAY_M
+    if is_new.any():
+        point = complex(way[np.argmax(is_new)])
+        survey.things.append(None)
+        survey.sentences.append(f"Take care: {_touched(asking, Bump(point, point, None))}.")
+
+
+def _touched(asking: Asking, bump: Bump) -> str:
+    thing = bump.thing
+    if thing and thing.item.role == "object":
+        return told(asking, thing)
+    where = asking.speech.nearest_side(asking.person(), Solid(bump.point, 1, 0.05, 0.05, 0, 1))
+    return joined(asking.names.briefly(thing) if thing else "something that I could not make out", where)
+
+
+def _turned(pose: Pose, side: str) -> Pose:
+    return Pose(pose.position, pose.facing * cmath.rect(1, math.radians(BEARINGS_DEG[side or "front"])))
+
+
+def _way_words(side: str) -> str:
+    return "in your way" + {"": "", "front": "", "back": " behind you"}.get(side, f" to the {side}")
 
 
 def _usual_way(asking: Asking, pose: Pose, goal: Thing) -> list[complex]:
@@ -95,47 +183,3 @@ def _suspects(asking: Asking, phrase: Phrase) -> list[Thing]:
         for each in asking.room.contents
         if each.noun is None or any(nouns.closeness(noun, each.noun) is not None for noun in phrase.nouns)
     ]
-
-
-def _straight_line(asking: Asking, pose: Pose, goal: Thing | None) -> Complexes:
-    if goal is None:
-        return straight_ahead(asking, pose)
-    line = samples([pose.position, goal.latest.center])
-    return line[goal.latest.distances(line) > 0.3]
-
-
-def _met(asking: Asking, pose: Pose, line: Complexes, goal: Thing | None) -> list[Thing]:
-    """Changed or not, what someone who walks the line runs into; the nearest first."""
-    held = asking.names.support(goal, False) if goal else None
-
-    def is_met(thing: Thing, solid: Solid) -> bool:
-        if thing.item.role == "wall":
-            return solid.beyond(pose.position) > BODY_M and solid.distances(line).min() < 0.1
-        is_solid = thing.item.role == "object" and solid.top > FLAT_M and solid.beyond(pose.position) > 0
-        # What is beside or behind the person is not met by walking on.
-        return (
-            is_solid
-            and solid.distances(line).min() < min(BODY_M, solid.beyond(pose.position) - 0.02)
-            and stands_free(asking, thing)
-        )
-
-    others = [each for each in asking.room.things if len(line) and each not in (goal, held and held[1])]
-    met = [each for each in others if each.after and is_met(each, each.after)]
-    return sorted(met, key=lambda each: each.latest.beyond(pose.position))
-
-
-def _newly_blocked(asking: Asking, way: Complexes) -> complex | None:
-    """The first point of a way that was open, and is now blocked by something that no change accounts for."""
-    if (then := asking.room.then) is None:
-        return None
-    return _unexplained(asking, way[then.clearance[then.floor.index(way)] >= BODY_M + 0.05], changed=True)
-
-
-def _unexplained(asking: Asking, way: Complexes, changed: bool = False) -> complex | None:
-    """The first point at which a surface lies that belongs to none of the things, or none that changed."""
-    floor = asking.ground().floor
-    is_stray = floor.clearance[floor.index(way)] < _STRAY_M
-    for thing in asking.room.changed if changed else asking.room.things:
-        if thing.item.role not in ("floor", "ceiling") and is_stray.any():
-            is_stray &= thing.latest.distances(way) > BODY_M + _STRAY_M
-    return complex(way[np.argmax(is_stray)]) if is_stray.any() else None

@@ -24,8 +24,10 @@ _SAME_SPOT_M = 0.15
 
 def place(asking: Asking, said: Whereabouts) -> tuple[Pose, str | None, str]:
     """The pose, the posture, and the words that say them back. Interrupts when they are not clear."""
-    if said.place is None:
-        raise _unclear(asking, "I could not tell where in the room you are.")
+    if said.unknown or said.place is None:
+        raise _unclear(
+            asking, f'I could not use "{said.unknown}".' if said.unknown else "That does not say where."
+        )
     anchors = _anchors(asking, said)
     position, natural, where, posture = _spot(asking, said, anchors)
     if not said.bearings:
@@ -40,15 +42,23 @@ def place(asking: Asking, said: Whereabouts) -> tuple[Pose, str | None, str]:
         target = None if phrase.is_open else _thing(seen_from, phrase, wall_near)
         asking.rests_on_guess |= seen_from.rests_on_guess
         toward = _toward(asking, position, target, anchors)
-        votes.append(toward / cmath.rect(1, math.radians(BEARINGS_DEG[side])))
+        votes.append(
+            toward / cmath.rect(1, math.radians(-30 * int(side) if side.isdigit() else BEARINGS_DEG[side]))
+        )
         name = asking.names.of(target) if target else "the room"
         words.append(
-            _SIDE_WORDS.get(side, f"with {{}} on your {side}")
+            _SIDE_WORDS.get(
+                side, f"with {{}} at your {side} o'clock" if side.isdigit() else f"with {{}} on your {side}"
+            )
             .format(name)
             .replace("facing the room", "facing into the room")
         )
     # "Facing" is exact, and "on my left" is only rough.
-    exact = [vote for vote, (side, _) in zip(votes, said.bearings, strict=True) if side == "front"]
+    exact = [
+        vote
+        for vote, (side, _) in zip(votes, said.bearings, strict=True)
+        if side == "front" or side.isdigit()
+    ]
     facing = unit(exact[0] if exact else sum(votes))
     if natural and not exact and all((vote / natural[0]).real > _ROUGHLY for vote in votes):
         facing = natural[0]
@@ -101,12 +111,13 @@ def _spot(
             posture,
         )
     if not anchors or relation in ("left_of", "right_of", "far", "farthest", "between", "above"):
-        raise _unclear(asking, "I could not tell from that where in the room you are.")
+        raise _unclear(asking, "That does not say where.")
     thing, solid, name = anchors[0], anchors[0].latest, asking.names.of(anchors[0])
     what = set(kinds(thing.noun)) if thing.noun else set()
     if what & {"door", "doorframe"}:
-        inward = _inward(solid, middle)
-        return solid.center + inward * _DOORSTEP_M, (inward, "facing into the room"), f"at {name}", posture
+        doorway = _doorway(asking, solid)
+        inward = _inward(doorway, middle)
+        return doorway.center + inward * _DOORSTEP_M, (inward, "facing into the room"), f"at {name}", posture
     front = None if thing.item.front_deg is None else cmath.rect(1, math.radians(thing.item.front_deg))
     if relation in ("on", "inside", "below"):
         posture = posture or ("sitting" if what & {"seat", "bed"} else "standing")
@@ -120,6 +131,14 @@ def _spot(
         f"{'behind' if relation == 'behind' else 'in front of' if relation == 'in_front_of' else 'at'} {name}"
     )
     return position, (unit(solid.center - position), "facing it"), f"{posture or ''} {where}".strip(), posture
+
+
+def _doorway(asking: Asking, door: Solid) -> Solid:
+    """A door that stands open is not where its doorway is: that is in the wall that it touches."""
+    wall = min((each.latest for each in asking.room.walls), key=door.gap, default=None)
+    if wall is None or door.gap(wall) > 0.3 or abs((door.lengthwise / wall.lengthwise).imag) < 0.3:
+        return door
+    return replace(wall, center=wall.nearest_to(door.center))
 
 
 def _inward(solid: Solid, middle: complex) -> complex:
@@ -152,7 +171,9 @@ def _toward(asking: Asking, position: complex, target: Thing | None, anchors: li
     if target is None:
         is_door = anchors and anchors[0].latest.breadth < 0.3 and anchors[0].latest.height > 1.5
         return (
-            _inward(anchors[0].latest, asking.room.middle) if is_door else unit(asking.room.middle - position)
+            _inward(_doorway(asking, anchors[0].latest), asking.room.middle)
+            if is_door
+            else unit(asking.room.middle - position)
         )
     solid = target.latest
     if target.item.role == "wall":

@@ -1,18 +1,17 @@
 """What a thing is like and what it is for, and the same of the room."""
 
-from collections import Counter
 from dataclasses import replace
 
-from whatmoved.answers import reference
+from whatmoved.answers import overview, reference
 from whatmoved.answers.asking import Asking
 from whatmoved.answers.echo import echo_filter
 from whatmoved.answers.room import Thing
-from whatmoved.answers.speech import an, listed, number, sentence
+from whatmoved.answers.speech import listed, sentence
 from whatmoved.answers.stories import story
 from whatmoved.dialogue import Answer
+from whatmoved.floorplan.solids import Solid
 from whatmoved.language import Query
-from whatmoved.language.uses import USES, room_types
-from whatmoved.language.words import plural
+from whatmoved.language.uses import USES
 
 _UNSEEABLE = {
     "material": "what {} is made of",
@@ -21,7 +20,6 @@ _UNSEEABLE = {
     "temperature": "how warm {} is",
     "history": "that about {}",
 }
-_UNNAMED = "Nothing in the scan has a name, so I cannot tell"
 
 
 def attribute(asking: Asking, query: Query) -> Answer:
@@ -52,8 +50,15 @@ def attribute(asking: Asking, query: Query) -> Answer:
         for each, fact in facts.items()
         if fact
     ]
-    if query.detail in ("height", "width") and len(things) == 1:
+    if query.detail in ("height", "width", "elevation") and len(things) == 1:
         solid = things[0].latest
+        if query.detail == "elevation":
+            return asking.reply(
+                "distance",
+                sentences,
+                things,
+                round(solid.bottom if _is_raised(asking, solid) else solid.height, 2),
+            )
         return asking.reply(
             "distance",
             sentences,
@@ -63,20 +68,29 @@ def attribute(asking: Asking, query: Query) -> Answer:
     return asking.reply("text", sentences, things)
 
 
+def _is_raised(asking: Asking, solid: Solid) -> bool:
+    return asking.room.inventory.has_floor and solid.bottom > 0.3
+
+
 def _quality(asking: Asking, thing: Thing, which: str) -> str:
     solid, size = thing.latest, asking.speech.size
     if which == "color":
         return listed(thing.item.colors)
     if which == "shape":
         return thing.item.shape or ""
+    if which == "elevation" and _is_raised(asking, solid):
+        return f"about {size(solid.bottom)} above the floor at its lowest"
+    which = "height" if which == "elevation" else which
     if thing.item.role == "ceiling" and which == "height":
-        return f"about {size(solid.bottom)} above the floor" if asking.room.inventory.has_floor else ""
+        return ""
     if thing.item.role in ("floor", "ceiling") or which == "width":
         return f"about {size(solid.length)} by {size(solid.breadth)}"
     return f"about {size(solid.height)} high" if which == "height" else asking.speech.dimensions(solid)
 
 
 def description(asking: Asking, query: Query) -> Answer:
+    if query.detail == "unscanned":
+        return overview.unscanned(asking)
     if query.detail == "person":
         asking.person()
         around = asking.nearest_first([each for each in asking.room.landmarks if each.latest.bottom < 2])[:3]
@@ -84,7 +98,7 @@ def description(asking: Asking, query: Query) -> Answer:
             "description", f"Near you is {asking.tour(around)}." if around else "I found no landmark.", around
         )
     if query.subject.is_open and not query.subject.filters:
-        return _overview(asking)
+        return overview.contents(asking)
     subject = query.subject
     things = reference.meant(asking, subject)
     if len(things) > 1:
@@ -103,56 +117,6 @@ def description(asking: Asking, query: Query) -> Answer:
     if upon and not asking.speech.is_short:
         sentences.append(f"It {'held' if past else 'holds'} {listed([names.a(each) for each in upon[:8]])}.")
     return asking.reply("description", sentences, things)
-
-
-def _overview(asking: Asking) -> Answer:
-    room = asking.room
-    present = asking.nearest_first([each for each in room.contents if each.after])
-    counts = Counter(each.item.label for each in present if each.item.label)
-    parts = [
-        an(label) if count == 1 else f"{number(count)} {plural(label)}" for label, count in counts.items()
-    ]
-    if unnamed := len(present) - counts.total():
-        parts.append(f"{number(unnamed)} thing{'s' * (unnamed > 1)} that I cannot name")
-    asking.rests_on_guess |= any(each.item.label_guessed for each in present)
-    floor = next((each for each in room.things if each.item.role == "floor"), None)
-    sentences = [
-        f"The scanned floor is {_quality(asking, floor, 'size')}." if floor else "",
-        f"{'I think it' if asking.rests_on_guess else 'The room'} holds {listed(parts)}."
-        if parts
-        else "I found no objects in it.",
-        f"Nearest to you is {asking.tour(present[:3])}."
-        if asking.pose and present and not asking.speech.is_short
-        else "",
-    ]
-    return asking.reply("description", sentences, present)
-
-
-def room_type(asking: Asking, query: Query) -> Answer:
-    named = [each for each in asking.room.contents if each.noun and each.after]
-    ranked = room_types(each.noun for each in named if each.noun)
-    if not ranked:
-        reason = (
-            "Nothing that I found tells" if any(each.item.role == "object" for each in named) else _UNNAMED
-        )
-        raise asking.unknown(f"{reason} what kind of room this is.")
-    likely = [each for each in ranked if each[1] >= 0.75 * ranked[0][1]][:2]
-    evidence = list(
-        {each.noun: each for each in named if any(each.noun in nouns for _, _, nouns in likely)}.values()
-    )
-    asking.rests_on_guess |= any(each.item.label_guessed for each in evidence)
-    kinds = [kind for kind, _, _ in likely]
-    text = f"It seems to be {listed([an(kind) for kind in kinds], 'or')}"
-    text += (
-        "."
-        if asking.speech.is_short
-        else f", going by {listed([asking.names.briefly(each) for each in evidence[:4]])}."
-    )
-    if query.yes_no and query.detail:
-        return asking.reply(
-            "yes_no", ["Yes." if query.detail in kinds else "No.", text], evidence, query.detail in kinds
-        )
-    return asking.reply("text", text, evidence)
 
 
 def affordance(asking: Asking, query: Query) -> Answer:

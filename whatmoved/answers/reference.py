@@ -8,7 +8,7 @@ from whatmoved.answers.asking import Asking, Interruption
 from whatmoved.answers.echo import echo
 from whatmoved.answers.filters import Sieve, narrow
 from whatmoved.answers.room import Thing
-from whatmoved.answers.speech import listed, number, sentence
+from whatmoved.answers.speech import listed, number
 from whatmoved.language import Phrase, nouns
 from whatmoved.language.words import plural
 
@@ -88,7 +88,13 @@ def every(asking: Asking, phrase: Phrase, past: bool) -> list[Thing]:
     """All that fit a phrase, strictly, in one visit; or in either, when it speaks of how they changed."""
     tiers, any_time = _tiers(asking, phrase), phrase.status() is not None
     things = [each for each in (tiers[0] if tiers else []) if any_time or each.at(past)]
-    sieve = Sieve(asking, partial(_anchors, asking), past and not any_time, last_known=any_time)
+    sieve = Sieve(
+        asking,
+        partial(_anchors, asking),
+        past and not any_time,
+        is_listing=phrase.is_open,
+        last_known=any_time,
+    )
     found = narrow(sieve, things, phrase.filters)
     _note_guesses(asking, phrase, found)
     return found
@@ -122,6 +128,10 @@ def doubt(asking: Asking, phrase: Phrase) -> str | None:
         each.colors for each in inventory.items
     ):
         return "The scan has no colour."
+    modifier, _, head = phrase.nouns[0].partition(" ") if phrase.nouns else ("", "", "")
+    nouns_here = {each.noun for each in asking.room.things}
+    if head in nouns_here and phrase.nouns[0] not in nouns.KNOWN | nouns_here:
+        return f'I cannot tell which {plural(head)} "{modifier}" fits.'
     unnamed = [each for each in asking.room.contents if each.noun is None]
     if (
         inventory.has_labels
@@ -135,14 +145,14 @@ def doubt(asking: Asking, phrase: Phrase) -> str | None:
     is_flat = not _FLAT.isdisjoint(map(nouns.family, phrase.nouns))
     if is_flat or not any(_closeness(phrase, name) is not None for name in inventory.vocabulary):
         return f"I cannot always recognise {plural(phrase.nouns[0])} by their looks."
+    if not unnamed:
+        return None
+    # The model leaves many things unnamed, and its shortlist for them misses about one in four.
     maybe = [
         each for each in unnamed if any(_closeness(phrase, name) is not None for name in each.item.might_be)
     ]
-    if maybe:
-        return sentence(
-            f"{number(len(maybe))} thing{'s' * (len(maybe) > 1)} that I could not name may be one"
-        )
-    return None
+    text = f"I could not name {number(len(unnamed))} of the things here"
+    return f"{text}, and {number(len(maybe))} of those may be one." if maybe else f"{text}."
 
 
 def absence(asking: Asking, phrase: Phrase) -> str:
@@ -173,7 +183,7 @@ def _tiers(asking: Asking, phrase: Phrase, loosely: bool = False) -> list[list[T
         if loosely and any(each.kind == "height" for each in phrase.filters):  # as an unnamed thing is called
             colors = tuple(each.value for each in phrase.filters if each.kind == "color")
             tiers.append([each for each in room.contents if not each.noun and each.item.colors[:1] == colors])
-        if phrase.filters or not phrase.points_back:
+        if not phrase.points_back or (phrase.filters and not (phrase.plural and asking.mentioned)):
             tiers.append(room.contents)
         return [tier for tier in tiers if tier]
     closeness = {

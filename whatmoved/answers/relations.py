@@ -12,6 +12,7 @@ NEAR_M = 1.0  # between the nearest sides
 FAR_M = 3.0
 _CONTACT_M = 0.12  # scans miss the few centimetres where one thing meets another
 _OFF_FLOOR_M = 0.25
+_ONE_GLANCE_RAD = 1.05  # of two things farther apart than this, neither hides the other
 _IN_LINE_M = 0.15
 _OPEN_TOPPED = {"seat", "bed", "desk", "table", "counter", "shelf"}  # things lie on them, below their top
 
@@ -79,6 +80,8 @@ def as_seen(solid: Solid, anchor: Solid, pose: Pose) -> list[str]:
         (abs(deeper), "behind" if deeper > 0 else "in_front_of"),
         (abs(leftward), "left_of" if leftward > 0 else "right_of"),
     ]
+    if abs(cmath.phase(own * other.conjugate())) > _ONE_GLANCE_RAD:
+        ways.pop(0)
     least = max(0.1, 0.5 * max(ways)[0])
     return [way for metres, way in sorted(ways, reverse=True) if metres >= least]
 

@@ -15,9 +15,11 @@ from whatmoved.floorplan.ground import Ground
 from whatmoved.floorplan.legs import STEP_M
 from whatmoved.floorplan.order import Move, collide, moves_back
 from whatmoved.floorplan.solids import Solid
-from whatmoved.language import Query
+from whatmoved.language import Phrase, Query
+from whatmoved.language.nouns import kinds
 
 _SLIDE_M = 0.7  # a shorter way is pushed or slid, from where one stands
+_HINGED = frozenset({"door", "window"})
 _RAISED_M = 0.25
 _HEAVY_M3 = 0.6
 _GRAIN_M = 0.05
@@ -26,10 +28,9 @@ _GRAIN_M = 0.05
 def rearrangement(asking: Asking, query: Query) -> Answer:
     asking.need_history()
     room, subject = asking.room, query.subject
-    if subject.is_open:
-        wanted = reference.fits(asking, room.changed, subject, past=False)
-    else:
-        wanted = reference.meant(asking, subject, lambda each: each.status == "moved")
+    wanted = list(
+        dict.fromkeys(each for phrase in (subject, *query.also) for each in _wanted(asking, phrase))
+    )
     movable = asking.nearest_first([each for each in wanted if each.status == "moved"])
     notes = [_why_not(asking, each) for each in wanted if each.status != "moved"]
     if not movable:
@@ -67,6 +68,12 @@ def rearrangement(asking: Asking, query: Query) -> Answer:
     return asking.reply("instructions", text, things, steps=walk.steps, route=walk.route())
 
 
+def _wanted(asking: Asking, phrase: Phrase) -> list[Thing]:
+    if phrase.is_open:
+        return reference.fits(asking, asking.room.changed, phrase, past=False)
+    return reference.meant(asking, phrase, lambda each: each.status == "moved")
+
+
 def _carried_out(start: Walk, move: Move, places: dict[str, Solid], is_set_aside: bool) -> Walk | None:
     asking, source, target = start.asking, move.source, move.target
     thing, floor, names = asking.room.by_id[move.id], asking.ground().floor, asking.names
@@ -82,16 +89,33 @@ def _carried_out(start: Walk, move: Move, places: dict[str, Solid], is_set_aside
     sentences = [f"Find {name}, {asking.speech.nearest_side(walk.pose, source)}."]
     if move.makes_way_for:
         sentences.append(f"It must make way for {names.of(asking.room.by_id[move.makes_way_for])}.")
-    if source.area * source.height > _HEAVY_M3:
+    if (
+        thing.noun
+        and not _HINGED.isdisjoint(kinds(thing.noun))
+        and abs(degrees := round(-(thing.item.rotation_deg or 0))) >= LEAST_TURN_DEG
+    ):
+        swing = Step(
+            text=f"Swing it {rotation(degrees)}, seen from above.",
+            action="turn_object",
+            turn_deg=degrees,
+            object=thing.id,
+        )
+        return walk.saying(sentences[0], thing).doing(swing)
+    if is_heavy := source.area * source.height > _HEAVY_M3:
         sentences.append("It is large, so you may need help.")
     if target is None:
         return walk.saying(
             " ".join([*sentences, "Take it out of the room: I found no free floor for it."]), thing
         )
-    walk = walk.saying(" ".join(sentences + ["Pick it up."] * (not is_slid)), thing)
-    if not is_slid:
-        walk = walk.to(Ground(floor, [*others, target]), target, carrying=thing)
-    return walk and walk.doing(_placing(asking, walk, move, is_slid), _turning(thing, move))
+    walk = walk.saying(
+        " ".join(sentences + ["Take hold of it." if is_heavy else "Pick it up."] * (not is_slid)), thing
+    )
+    if is_slid:
+        return walk.doing(_placing(asking, walk, move, is_slid), _turning(thing, move))
+    if (walk := walk.to(Ground(floor, [*others, target]), target, carrying=thing)) is None:
+        return None
+    walk = walk.facing(target.center)  # it is turned while it is still held, for it may fit only one way
+    return walk.doing(_turning(thing, move), _placing(asking, walk, move, is_slid))
 
 
 def _is_slid(source: Solid, target: Solid) -> bool:
@@ -112,8 +136,9 @@ def _placing(asking: Asking, walk: Walk, move: Move, is_slid: bool) -> Step | No
             ahead, left, ("forward", "back"), ("to your left", "to your right")
         )
     else:
-        words = "put it down with its middle " + speech.offset(
-            ahead, left, ("ahead of you", "behind you"), ("to your left", "to your right")
+        words = (
+            f"put it {'down' if move.target.bottom < _RAISED_M else 'back'} with its middle "
+            + speech.offset(ahead, left, ("ahead of you", "behind you"), ("to your left", "to your right"))
         )
     is_raised = move.target.bottom > _RAISED_M
     landmark = (

@@ -52,9 +52,11 @@ class Thing:
         return solid
 
     def did(self, what: str) -> bool:
-        """Whether it "changed", "turned", or has that status."""
+        """Whether it "changed", "turned", "arrived" where it is, or has that status."""
         if what == "turned":
             return abs(self.item.rotation_deg or 0) >= LEAST_TURN_DEG
+        if what == "arrived":
+            return self.status in ("moved", "added")
         return self.has_changed if what == "changed" else self.status == what
 
     def at(self, past: bool) -> Solid | None:

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from whatmoved.dialogue import Style
 from whatmoved.floorplan.legs import STEP_M
-from whatmoved.floorplan.solids import Pose, Solid
+from whatmoved.floorplan.solids import Pose, Solid, hour_of
 from whatmoved.language.words import NUMBERS
 
+CANE_M = 0.7  # a cane passes under anything that starts higher
+_LONG_M = 1.5  # the middle of anything longer may lie far from the part that one meets
 _FOOT_M = 0.3048
 _SIDES = (
     "straight ahead",
@@ -29,6 +32,15 @@ _SIDES = (
 @dataclass(frozen=True)
 class Speech:
     style: Style
+    in_steps: bool = False
+
+    @classmethod
+    def asked_for(cls, style: Style, units: str) -> Self:
+        """Units that the question itself asks for come before the style's."""
+        return cls(
+            style.model_copy(update={"units": units}) if units in ("feet", "metres") else style,
+            units == "steps",
+        )
 
     @property
     def is_short(self) -> bool:
@@ -36,6 +48,8 @@ class Speech:
 
     def length(self, metres: float, finely: bool = False) -> str:
         """To 10 cm, and for short lengths or `finely` to 1 cm. In feet, to a tenth or to an inch."""
+        if self.in_steps and not finely and metres >= STEP_M / 2:
+            return f"about {_steps(round(metres / STEP_M * 2))} ({Speech(self.style).length(metres)})"
         is_small = metres < (0.995 if finely else 0.295)
         if self.style.units == "feet":
             if is_small:
@@ -61,6 +75,16 @@ class Speech:
     def direction(self, hour: int) -> str:
         return f"at your {hour} o'clock" if self.style.directions == "clock" else _SIDES[hour % 12]
 
+    def heading(self, direction: complex) -> str:
+        """Of a motion, given as ahead + i left."""
+        if self.style.directions == "clock":
+            return f"toward {hour_of(direction)} o'clock, as you face"
+        onward = "forward" * (direction.real > 0.38 * abs(direction)) + "back" * (
+            direction.real < -0.38 * abs(direction)
+        )
+        sideways = ("left" if direction.imag > 0 else "right") * (abs(direction.imag) > 0.38 * abs(direction))
+        return f"{' and '.join(filter(None, [onward, sideways]))}, as you face"
+
     def position(self, pose: Pose, solid: Solid) -> str:
         location = pose.locate(solid)
         if location.distance_m < 0.15:
@@ -69,10 +93,14 @@ class Speech:
 
     def nearest_side(self, pose: Pose, solid: Solid) -> str:
         """For warnings, where the centre would be too far."""
-        location = pose.locate(solid)
-        if location.nearest_m < 0.05:
-            return f"right beside you, {self.direction(location.clock)}"
-        return f"{self.direction(location.clock)}, {self.at_least(location.nearest_m)} away at its nearest"
+        metres = max(solid.beyond(pose.position), 0)
+        point = solid.nearest_to(pose.position) if solid.length > _LONG_M and metres else solid.center
+        way = self.direction(pose.hour(point))
+        return (
+            f"right beside you, {way}"
+            if metres < 0.05
+            else f"{way}, {self.at_least(metres)} away at its nearest"
+        )
 
     def turn(self, degrees: float) -> str:
         """The person's own, anticlockwise. Empty for none."""
@@ -87,11 +115,7 @@ class Speech:
         halves = round(metres / STEP_M * 2)
         if abs(halves * STEP_M / 2 - metres) > 0.01:
             return self.length(metres, finely=True)
-        whole, half = divmod(halves, 2)
-        steps = (
-            "half a step" if not whole else f"{number(whole)}{' and a half' * half} step{'s' * (halves > 2)}"
-        )
-        return steps if self.is_short else f"{steps} ({self.length(metres)})"
+        return _steps(halves) if self.is_short else f"{_steps(halves)} ({Speech(self.style).length(metres)})"
 
     def offset(
         self, ahead_m: float, left_m: float, onward: tuple[str, str], sideways: tuple[str, str]
@@ -102,6 +126,17 @@ class Speech:
             if metres
         ]
         return " and ".join(parts)
+
+
+def _steps(halves: int) -> str:
+    whole, half = divmod(halves, 2)
+    return f"{number(whole)}{' and a half' * half} step{'s' * (halves > 2)}" if whole else "half a step"
+
+
+def height_warning(solid: Solid) -> str:
+    if solid.bottom > CANE_M:
+        return f"at {'head' if solid.top > 1.4 else 'chest'} height, where a cane will not find it"
+    return "low enough to trip over" if solid.top < 0.45 else ""
 
 
 def _counted(count: float, one: str, many: str) -> str:

@@ -1,5 +1,6 @@
 """A walk across the room, as numbered steps."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,10 +10,10 @@ import numpy as np
 
 from whatmoved.answers.asking import Asking
 from whatmoved.answers.room import Thing
-from whatmoved.answers.speech import joined, listed, sentence
+from whatmoved.answers.speech import CANE_M, height_warning, joined, listed, sentence
 from whatmoved.answers.stories import news
 from whatmoved.dialogue import Step
-from whatmoved.floorplan.ground import BODY_M, Ground, Ways, samples, unscanned_stretches
+from whatmoved.floorplan.ground import BODY_M, Ground, Ways, is_obstacle, samples, unscanned_stretches
 from whatmoved.floorplan.legs import Leg, legs_along
 from whatmoved.floorplan.solids import Pose, Solid
 from whatmoved.schemas import Vector
@@ -86,21 +87,36 @@ class Walk:
     def route(self) -> list[Vector]:
         return [self.asking.room.point(each) for each in self.corners]
 
+    def facing(self, point: complex) -> Self:
+        """Turned to it, by whole hours, unless it is more or less ahead."""
+        turn_deg = round(math.degrees(cmath.phase(self.pose.sees(point))) / 30) * 30
+        if abs(turn_deg) <= 30:
+            return self
+        step = Step(text=sentence(self.asking.speech.turn(turn_deg)), action="walk", turn_deg=turn_deg)
+        pose = replace(self.pose, facing=self.pose.facing * cmath.rect(1, math.radians(turn_deg)))
+        return replace(self.doing(step), pose=pose)
+
+    def _passing(self, leg: Leg, thing: Thing) -> str:
+        solid, name = thing.latest, joined(self.asking.names.briefly(thing), news(thing))
+        way = samples([self.pose.position, leg.end.position])
+        gaps = solid.distances(way)
+        closest = complex(way[gaps.argmin()])
+        if not is_obstacle(solid) and gaps.min() < BODY_M:
+            return f"stepping over {name}, after {self.asking.speech.at_least(abs(closest - self.pose.position))}"
+        side = "left" if ((solid.nearest_to(closest) - closest) / leg.end.facing).imag > 0 else "right"
+        return joined(f"passing {name}", f"on your {side}", height_warning(solid) * (solid.bottom > CANE_M))
+
     def _words(self, ground: Ground, leg: Leg, verb: str, passed: Sequence[Thing]) -> str:
-        speech, names, ends = self.asking.speech, self.asking.names, [self.pose.position, leg.end.position]
+        speech, ends = self.asking.speech, [self.pose.position, leg.end.position]
         turn, ahead = speech.turn(leg.turn_deg), f"{verb} {speech.paces(leg.distance_m)}"
         clearance = ground.clearance[ground.floor.index(samples(ends))]
         is_narrow = bool((clearance[np.maximum.accumulate(clearance >= BODY_M)] < BODY_M - 0.03).any())
-        sides = [
-            f"{names.briefly(each)}, {news(each)}, on your {side}"
-            for each in passed
-            for side in ["left" if leg.end.sees(each.latest.center).imag > 0 else "right"]
-        ]
+        sides = [self._passing(leg, each) for each in passed]
         return sentence(
             joined(
                 f"{turn} and {ahead}" if turn else f"{ahead} straight ahead",
                 "through a tight spot" * is_narrow,
-                f"passing {listed(sides)}" * bool(sides),
+                listed(sides),
                 "partly over floor that was not scanned" * bool(unscanned_stretches(ground.floor, ends)),
             )
         )

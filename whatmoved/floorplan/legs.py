@@ -50,7 +50,9 @@ def legs_along(ground: Ground, pose: Pose, corners: list[complex]) -> list[Leg] 
     """None when the way is too tight to be put into words."""
     way = _Way(corners)
     legs: list[Leg] = []
-    while (left_m := float(way.to_go(np.array(pose.position)))) > _ARRIVED_M:
+    while (left_m := float(way.to_go(np.array(pose.position)))) > _ARRIVED_M or _is_in_something(
+        ground, pose
+    ):
         least, leg = np.inf, None
         for grain in _GRAINS:
             found = (
@@ -59,10 +61,14 @@ def legs_along(ground: Ground, pose: Pose, corners: list[complex]) -> list[Leg] 
             if found and found[0] + grain.handicap_m < least:
                 least, leg = found[0] + grain.handicap_m, found[1]
         if leg is None:
-            return legs if left_m <= _STRAY_M + 0.1 else None
+            return legs if left_m <= _STRAY_M + 0.1 and not _is_in_something(ground, pose) else None
         legs.append(leg)
         pose = leg.end
     return legs
+
+
+def _is_in_something(ground: Ground, pose: Pose) -> bool:
+    return bool(ground.clearance[ground.floor.index(pose.position)] < _SEATED_M)
 
 
 class _Way:
@@ -87,11 +93,12 @@ def _best_leg(
     points = pose.position + directions[:, None] * along
     stops = slice(every := round(grain.stride_m / _SAMPLE_M), None, every)
     cost = _discomfort(ground, points, grain.clearance_m)[:, stops] + np.abs(turns)[:, None] / 3600
-    if ground.clearance[ground.floor.index(pose.position)] < _SEATED_M:
+    if is_inside := _is_in_something(ground, pose):
         cost[np.abs(np.angle(directions / way.first_direction, deg=True)) > _OUT_OF_A_SEAT_DEG] = np.inf
     is_open = np.isfinite(cost)
-    cost[is_open] += way.to_go(points[:, stops][is_open])
-    if not cost.size or cost.min() >= left_m - 0.05:
+    to_go = way.to_go(points[:, stops][is_open])
+    cost[is_open] += np.where(is_inside | (to_go < left_m - 0.1), to_go, np.inf)
+    if not np.isfinite(cost).any():
         return None
     turn, stop = np.unravel_index(cost.argmin(), cost.shape)
     end = Pose(complex(points[:, stops][turn, stop]), complex(directions[turn]))
@@ -106,5 +113,5 @@ def _discomfort(ground: Ground, points: Complexes, least_m: float) -> Floats:
     is_leaving = np.minimum.accumulate(clearance < least_m, axis=1)
     allowed = np.where(is_leaving, np.maximum.accumulate(clearance, axis=1) - 0.03, least_m)
     tightness = np.clip(ROOMY_M - clearance, 0, ROOMY_M) / (ROOMY_M - SQUEEZE_M)
-    cost = np.where(clearance >= allowed, 0.4 * tightness + 0.3 * ~ground.floor.seen[cells], np.inf)
+    cost = np.where(clearance >= allowed, 0.4 * tightness + 1.5 * ~ground.floor.seen[cells], np.inf)
     return np.asarray(np.where(clearance < _SEATED_M, np.inf, np.cumsum(cost, axis=1) * _SAMPLE_M))

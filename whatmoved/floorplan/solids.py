@@ -79,6 +79,12 @@ class Solid:
         x, y = abs(local.real) - self.width / 2, abs(local.imag) - self.depth / 2
         return math.hypot(max(x, 0), max(y, 0)) + min(max(x, y), 0)
 
+    def nearest_to(self, point: complex) -> complex:
+        """The point of the footprint that is nearest."""
+        local, half = (point - self.center) / self.axis, complex(self.width, self.depth) / 2
+        x, y = min(max(local.real, -half.real), half.real), min(max(local.imag, -half.imag), half.imag)
+        return self.center + complex(x, y) * self.axis
+
     def distances(self, points: Complexes) -> Floats:
         """How far each point lies outside the footprint; zero within."""
         local = (points - self.center) * self.axis.conjugate()

@@ -1,6 +1,6 @@
 """Reading English questions by their parts: words are tagged, tags form phrases, and cues set the topic."""
 
-from whatmoved.language.conversation import read_turn
+from whatmoved.language.conversation import Turn, read_turn
 from whatmoved.language.meaning import Filter, Phrase, Query, Whereabouts
 from whatmoved.language.questions import read_question
 from whatmoved.language.situations import read_situation, split_situation
@@ -11,6 +11,7 @@ __all__ = [
     "Phrase",
     "Query",
     "Tagger",
+    "Turn",
     "Whereabouts",
     "read_question",
     "read_situation",

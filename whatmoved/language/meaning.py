@@ -7,7 +7,9 @@ from whatmoved.dialogue import Topic
 
 FilterKind = Literal[
     "color", "size", "height", "shape", "status", "side", "hour", "outermost", "relation", "spot",
-    "range", "travel", "ordinal", "unchecked",
+    "range", "ordinal", "travel", "heading", "approach",
+    "unchecked",  # no scan shows it
+    "unknown",  # a word that was not understood
 ]  # fmt: skip
 
 
@@ -33,6 +35,8 @@ class Phrase:
     id: str | None = None
     plural: bool = False
     count: int = 1  # 2 for "two chairs"
+    exactly: bool = False  # and no more than that
+    every: bool = False  # "all the chairs"
     definite: bool = False
     points_back: bool = False  # "it", "the left one": to the objects of the last answer
 
@@ -41,6 +45,16 @@ class Phrase:
 
     def having(self, *added: Filter) -> "Phrase":
         return replace(self, filters=(*self.filters, *added))
+
+    def claims(self) -> tuple[Filter, ...]:
+        """What a yes or no is asked about: the main verb with all that follows it, or else the last thing said."""
+        said = [each for each in self.filters if each.asserted]
+        verb = next((k for k, each in enumerate(said) if each.kind == "status"), -1)
+        return tuple(said[verb:])
+
+    def unknown_words(self) -> list[str]:
+        inner = [word for each in self.filters for anchor in each.anchors for word in anchor.unknown_words()]
+        return [each.value for each in self.filters if each.kind == "unknown"] + inner
 
     def status(self) -> Filter | None:
         return next((each for each in reversed(self.filters) if each.kind == "status"), None)
@@ -52,7 +66,9 @@ class Phrase:
 
     def plain(self) -> "Phrase":
         """Without the main clause's verbs: of "the chair been moved lately", just the chair."""
-        verbs = (each for each in self.filters if each.asserted and each.kind in ("status", "unchecked"))
+        verbs = (
+            each for each in self.filters if each.asserted and each.kind in ("status", "unchecked", "unknown")
+        )
         return self.without(*verbs)
 
 
@@ -63,7 +79,10 @@ class Query:
     other: Phrase | None = None  # what the subject is measured against, or the goal of a route
     past: bool = False
     yes_no: bool = False
-    detail: str = ""  # which attribute or use, or which form of the topic
+    detail: str = ""  # which attribute or use, which form of the topic, or which word was not understood
+    also: tuple[Phrase, ...] = ()  # further subjects: "the chair and the vase"
+    origin: Phrase | None = None  # of a way that does not start at the person
+    side: str = ""  # to which a way with no goal leads; ahead when empty
 
 
 @dataclass(frozen=True)
@@ -72,4 +91,5 @@ class Whereabouts:
 
     posture: str | None
     place: Filter | None
-    bearings: tuple[tuple[str, Phrase], ...]  # what lies on which side; an open phrase is the room itself
+    bearings: tuple[tuple[str, Phrase], ...]  # what lies on which side or hour; an open phrase is the room
+    unknown: str = ""  # words that would change the place, and were not understood

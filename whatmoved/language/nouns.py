@@ -59,6 +59,7 @@ book; magazine; newspaper; folder; paper; ball; teddy bear, teddy, stuffed anima
 cup, mug; glass; bottle; bowl; plate, dish; pot, saucepan; pan, frying pan; jar; pitcher, jug; tray; utensil
 cutting board, chopping board; oven glove, oven mitt; fruit: food; apple: fruit; pear: fruit; banana: fruit
 piano: musical instrument; guitar: musical instrument; drum: musical instrument; bicycle, bike; treadmill
+wheelchair; stroller, pushchair, pram; ceiling fan: fan
 door, doorway, entrance, exit, entry, way out; doorframe, door frame; window; windowsill, window sill, sill
 wall; floor, ground; ceiling; stairs, staircase, stairway, stair; column, pillar; railing, fence, banister
 """

@@ -4,33 +4,21 @@ phrase   = [article] adjective* head modifier*
 modifier = adjective | side | hour | spot | relation (me | phrase [and phrase]) | that modifier*
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from whatmoved.language import nouns
 from whatmoved.language.meaning import Filter, FilterKind, Phrase
-from whatmoved.language.tagger import Token
-from whatmoved.language.vocabulary import Tag
+from whatmoved.language.vocabulary import Tag, Token
 from whatmoved.language.words import singular
 
 _ADJECTIVES: dict[Tag, FilterKind] = {
     Tag.COLOR: "color", Tag.SIZE: "size", Tag.HEIGHT: "height", Tag.SHAPE: "shape", Tag.STATUS: "status",
     Tag.OUTERMOST: "outermost", Tag.UNSEEABLE: "unchecked", Tag.ORDINAL: "ordinal",
 }  # fmt: skip
-_PLACES: dict[Tag, FilterKind] = {Tag.SIDE: "side", Tag.HOUR: "hour", Tag.SPOT: "spot", Tag.RANGE: "range"}
-_RANKINGS = ("nearest", "farthest")
+PLACES: dict[Tag, FilterKind] = {Tag.SIDE: "side", Tag.HOUR: "hour", Tag.SPOT: "spot", Tag.RANGE: "range"}
+RANKINGS = ("nearest", "farthest")
 _DEEPEST = 4  # phrases within phrases
 _END = Token(Tag.FILLER, "", "")
-
-
-@dataclass
-class Clause:
-    """The subject of a question with all that follows it."""
-
-    subject: Phrase
-    other: Phrase | None = None  # after "from" or "relative to"
-    past: bool = False  # an adverb put the whole question in the past
-    from_old_place: bool = False
-    filters: list[Filter] = field(default_factory=list)
 
 
 class Reader:
@@ -57,7 +45,8 @@ class Reader:
         """A phrase up to its head. The cursor stays where it was if none starts here."""
         start = self.at
         article = self.take(Tag.ARTICLE)
-        count = self.take(Tag.NUMBER)
+        bound = self.take(Tag.BOUND)
+        count = self.take(Tag.NUMBER) or (self.take(Tag.ONE, "one") if self.peek(1).tag is Tag.NOUN else None)
         filters = self._adjectives()
         phrase = self._head(has_article=article is not None)
         if phrase is None and article and article.value == "the" and filters and self.is_done:
@@ -65,15 +54,20 @@ class Reader:
         if phrase is None:
             self.at = start
             return None
-        definite = phrase.definite or (article is not None and article.value == "the")
-        phrase = replace(phrase, count=int(count.value[:6])) if count else phrase
+        definite = phrase.definite or (article is not None and article.value != "a")
+        if count:
+            least = int(count.value[:6]) if count.tag is Tag.NUMBER else 1
+            limit = bound.value if bound else ""
+            phrase = replace(phrase, count=least + (limit == "more"), exactly=limit == "only")
+        if (article and article.value == "all") or self.peek(-1).text == "everything":
+            phrase = replace(phrase, every=True)
         return replace(phrase, filters=(*filters, *phrase.filters), definite=definite)
 
     def _adjectives(self) -> list[Filter]:
         filters: list[Filter] = []
         while True:
             token = self.peek()
-            if token.is_(Tag.RELATION, *_RANKINGS) and " " not in token.text.removeprefix("most "):
+            if token.is_(Tag.RELATION, *RANKINGS) and " " not in token.text.removeprefix("most "):
                 filters.append(Filter("relation", token.value, rank=_rank(filters)))
             elif token.tag in _ADJECTIVES:
                 filters.append(_adjective(token))
@@ -83,7 +77,7 @@ class Reader:
                 Tag.SHAPE,
                 Tag.UNSEEABLE,
             ):
-                filters.append(Filter("unchecked", token.text))
+                filters.append(Filter("unknown", token.text))
             elif token.text == "other" or not (
                 token.tag is Tag.NUMBER
                 or (filters and token.tag in (Tag.JOINER, Tag.COMMA) and self.peek(1).tag in _ADJECTIVES)
@@ -114,11 +108,13 @@ class Reader:
             self.at -= 1
         if not run:
             return None
+        if [each.text for each in run] == ["other"]:
+            return Phrase(filters=(Filter("ordinal", "other"),), points_back=True)
         if self.peek().is_(Tag.THING, "one", "many") and all(each.tag is Tag.WORD for each in run):
             self.at += 1
-            unchecked = Filter("unchecked", " ".join(each.text for each in run))
+            unchecked = Filter("unknown", " ".join(each.text for each in run))
             return Phrase(filters=(unchecked,), plural=self.peek(-1).value == "many")
-        self.take(Tag.NUMBER)
+        _ = self.take(Tag.THING, "one", "many") or self.take(Tag.NUMBER)  # "decoration items", "chair 2"
         text = " ".join(each.text for each in run)
         return self._with_alternatives(Phrase((singular(text),), plural=singular(text) != text))
 
@@ -141,7 +137,7 @@ class Reader:
                 while token := self.take(Tag.AUXILIARY) or self.take(Tag.WHEN) or self.take(Tag.POSTURE):
                     past |= token.value == "past"
             token = self.peek()
-            fits = token.tag in (Tag.RELATION, Tag.ORDINAL) or (takes_places and token.tag in _PLACES)
+            fits = token.tag in (Tag.RELATION, Tag.ORDINAL) or (takes_places and token.tag in PLACES)
             fits |= token.is_(Tag.SPOT, "under", "at hand") or (is_relative and token.tag in _ADJECTIVES)
             if token.tag is Tag.COMMA and self.peek(1).tag is Tag.HEIGHT:
                 self.at += 1
@@ -157,14 +153,14 @@ class Reader:
         """The modifier that starts here, if one does. The cursor moves on in any case."""
         token, rank = self.peek(), 1
         self.at += 1
-        if token.tag is Tag.ORDINAL and self.peek().is_(Tag.RELATION, *_RANKINGS):
+        if token.tag is Tag.ORDINAL and self.peek().is_(Tag.RELATION, *RANKINGS):
             token, rank = self.peek(), max(int(token.value), 1)
             self.at += 1
         if token.tag is Tag.RANGE and (self.take(Tag.TO, "of") or self.take(Tag.FROM)):
             anchor = None if self.take(Tag.ME) else self.anchor(depth + 1)
             return Filter("range", token.value, (anchor,) if anchor else ())
-        if token.tag in _PLACES:
-            return Filter(_PLACES[token.tag], token.value)
+        if token.tag in PLACES:
+            return Filter(PLACES[token.tag], token.value)
         if token.tag in _ADJECTIVES:
             return _adjective(token)
         if token.tag is not Tag.RELATION:
@@ -180,91 +176,11 @@ class Reader:
             self.at += 2
         first = first.without(*(each for each in first.filters if _is_on_it(each)))
         start = self.at
-        if token.value in ("between", "aligned") and self.take(Tag.JOINER, "and"):
+        if token.value in ("between", "aligned", "except") and self.take(Tag.JOINER, "and"):
             if second := self.anchor(depth + 1, anchors_take_places):
                 return Filter("relation", token.value, (first, second))
             self.at = start
         return Filter("relation", token.value, (first,), rank)
-
-    def clause(self, subject: Phrase) -> Clause:
-        """Everything from here on, as said of the subject."""
-        clause = Clause(subject, filters=list(subject.filters))
-        relative = past = negated = False
-        while not self.is_done:
-            token, start = self.peek(), self.at
-            if token.tag is Tag.THAT:
-                relative = True
-            elif token.tag is Tag.COMMA:
-                relative = relative and self.peek(1).tag is Tag.THAT
-            elif token.tag is Tag.NOT:
-                negated = True
-            elif token.is_(Tag.AUXILIARY, "past") and relative:
-                past = True
-            elif token.tag is Tag.WHEN:
-                following = self.peek(2 if self.peek(1).tag is Tag.POSTURE else 1)
-                is_local = following.tag in (*_PLACES, Tag.RELATION) and not self.peek(-1).is_(
-                    Tag.AUXILIARY, ""
-                )
-                past = token.value == "past" and (is_local or past)
-                clause.past |= token.value == "past" and not is_local
-            elif token.tag is Tag.OLD_PLACE:
-                clause.from_old_place |= self.peek(-1).tag in (Tag.FROM, Tag.VERSUS)
-                clause.past |= self.peek(-1).tag is Tag.RELATION
-                past = True
-            elif token.tag in (Tag.FROM, Tag.VERSUS, Tag.TO) or token.is_(Tag.JOINER, "and"):
-                past = self._preposition(clause) or past
-            elif (
-                token.is_(Tag.AUXILIARY, "perfect")
-                and relative
-                and self.peek(1).tag in (Tag.ARTICLE, Tag.NUMBER)
-            ):
-                self.at += 1
-                if held := self.anchor():
-                    held = held.without(*(each for each in held.filters if _is_on_it(each)))
-                    clause.filters.append(Filter("relation", "with", (held,), past=token.text == "had"))
-            elif (named := self._choice(subject)) is not None:
-                subject = replace(subject, nouns=named.nouns, plural=False, definite=True)
-            elif token.tag in (Tag.WORD, Tag.NUMBER) or (token.tag is Tag.NOUN and subject.is_open):
-                clause.filters.append(Filter("unchecked", token.text, asserted=not relative))
-            elif found := self.modifier(0, subject.is_open):
-                if found.kind == "range" and clause.filters and clause.filters[-1].value == "moved":
-                    found = replace(found, kind="travel")
-                is_place = found.kind in ("relation", "side", "hour", "spot", "range")
-                clause.filters.append(
-                    replace(found, past=past and is_place, negated=negated, asserted=not relative)
-                )
-                relative, negated = relative and self.peek().tag is Tag.JOINER, False
-            self.at = max(self.at, start + 1)
-        clause.subject = replace(subject, filters=tuple(clause.filters))
-        return clause
-
-    def _choice(self, subject: Phrase) -> Phrase | None:
-        """The end of "which is nearer, the sofa or the table?"."""
-        start = self.at
-        if subject.is_open and (phrase := self.core()) and len(phrase.nouns) > 1:
-            return phrase
-        self.at = start
-        return None
-
-    def _preposition(self, clause: Clause) -> bool:
-        """Read "from", "to", "relative to" or "and". True when what follows tells of the earlier visit."""
-        token, last = self.peek(), clause.filters[-1] if clause.filters else None
-        self.at += 1
-        has_left = token.tag is Tag.FROM and self.peek(-2).is_(Tag.STATUS, "removed", "moved")
-        ranking = next(
-            (each for each in clause.filters if each.value in _RANKINGS and not each.anchors), None
-        )
-        if (phrase := self.anchor()) is None:
-            return has_left
-        if has_left or (token.tag is Tag.TO and last and last.kind == "status"):
-            clause.filters.append(Filter("relation", "at", (phrase,), past=has_left))
-        elif ranking and token.is_(Tag.TO, "to") and ranking in clause.subject.filters:
-            clause.filters[clause.filters.index(ranking)] = replace(ranking, anchors=(phrase,))
-        elif token.is_(Tag.TO, "of") and not clause.subject.is_open:
-            clause.filters.append(Filter("relation", "against", (phrase,)))
-        elif clause.other is None:
-            clause.other = phrase
-        return False
 
 
 def is_known(phrase: Phrase, tokens: list[Token]) -> bool:
@@ -293,6 +209,6 @@ def _is_on_it(said: Filter) -> bool:
 
 
 def _without_anchor(token: Token, rank: int) -> Filter | None:
-    if token.value in (*_RANKINGS, "behind") or token.text in ("near", "close"):
+    if token.value in (*RANKINGS, "behind") or token.text in ("near", "close"):
         return Filter("relation", token.value, rank=rank)
     return Filter("unchecked", "on") if token.text == "on" else None

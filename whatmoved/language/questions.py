@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from whatmoved.dialogue import Topic
+from whatmoved.language.facts import read_fact
 from whatmoved.language.meaning import Filter, Phrase, Query
-from whatmoved.language.phrases import Reader, is_known
-from whatmoved.language.sentence import ANYTHING, PLACES, Sentence, first_phrase
-from whatmoved.language.tagger import Token
+from whatmoved.language.phrases import PLACES, Reader, is_known
+from whatmoved.language.sentence import ANYTHING, Sentence
 from whatmoved.language.uses import use_named
-from whatmoved.language.vocabulary import Tag
+from whatmoved.language.vocabulary import Tag, Token
+from whatmoved.language.walking import read_walking
 
 _BEFORE_A_VERB = (Tag.TO, Tag.THAT, Tag.ME, Tag.AUXILIARY)
 _VERBS = (Tag.WORD, Tag.NOUN, Tag.CUE, Tag.POSTURE)
@@ -17,81 +17,53 @@ _MOVES = ("moved", "turned", "changed")
 
 def read_question(tokens: list[Token]) -> Query:
     sentence = Sentence(tokens)
-    for reading in (_unknowable, _restoring, _walking, _use, _number, _quality, _change, _place, _fact):
+    for reading in (
+        _unknowable,
+        _restoring,
+        read_walking,
+        _use,
+        _number,
+        _quality,
+        _change,
+        _place,
+        read_fact,
+    ):
         if query := reading(sentence):
             return query
     return Query(None)
 
 
 def _unknowable(sentence: Sentence) -> Query | None:
-    if sentence.opens_with and sentence.opens_with.is_(Tag.ASKS, "who", "why", "when"):
-        return (
-            sentence.query("attribute", sentence.opens_with.value)
-            if sentence.has(Tag.STATUS)
-            else Query(None)
-        )
-    return None
+    if not sentence.opens(Tag.ASKS, "who", "why", "when"):
+        return None
+    return Query("attribute", detail=sentence.tokens[0].value) if sentence.has(Tag.STATUS) else Query(None)
 
 
 def _restoring(sentence: Sentence) -> Query | None:
-    cues = sentence.cues
-    takes_back = "back" in cues and (
-        "carry" in cues or sentence.has(Tag.STATUS, *_MOVES) or "changes" not in cues
-    )
-    to_old_place = sentence.has(Tag.OLD_PLACE) and (
-        "carry" in cues or sentence.has(Tag.AUXILIARY, "modal") or sentence.has(Tag.ME)
-    )
-    if cues & {"distance", "direction", "count"} or sentence.has(Tag.ATTRIBUTE, "color"):
+    cues, is_advice = sentence.cues, sentence.has(Tag.AUXILIARY, "modal")
+    if (
+        cues & {"distance", "direction", "count"}
+        or sentence.has(Tag.ATTRIBUTE, "color")
+        or sentence.has(Tag.STEPPING)
+    ):
         return None
-    if "restore" not in cues and not takes_back and not (to_old_place and sentence.asks in ("how", None)):
+    takes_back = "back" in cues and ("carry" in cues or is_advice or sentence.asks == "how")
+    to_old_place = (
+        sentence.has(Tag.OLD_PLACE) and ("carry" in cues or is_advice) and sentence.asks in ("how", None)
+    )
+    where_to = sentence.asks == "where" and sentence.says("should") and sentence.asserted("moved")
+    if not ("restore" in cues or takes_back or to_old_place or where_to):
         return None
     if sentence.has(Tag.THERE) and not sentence.subject.definite and _use(sentence):
         return None  # "is there anything to organize clothes in?"
-    return Query("rearrangement", sentence.subject.plain())
-
-
-def _walking(sentence: Sentence) -> Query | None:
-    cues, tokens = sentence.cues, sentence.tokens
-    way = next((k for k, token in enumerate(tokens) if token.is_(Tag.CUE, "path", "go", "next step")), None)
-    between = next((each for each in sentence.tokens if each.is_(Tag.RELATION, "between")), None)
-    is_between_me = between is not None and Reader(tokens, tokens.index(between) + 1).take(Tag.ME) is not None
-    if (
-        way is None
-        and "obstacle" not in cues
-        and not is_between_me
-        and not ("block" in cues and sentence.has(Tag.ME))
-    ):
-        return None
-    if way is None and between is not None:
-        way = tokens.index(between)
-    split = len(tokens) if way is None else way
-    goal = first_phrase(tokens[split + 1 :])
-    before = Sentence([each for each in tokens[:split] if not each.is_(Tag.CUE, "block")])
-    asks_what = before.start < len(before.tokens) or sentence.has(Tag.STATUS) or "changes" in cues
-    is_passing = "path" in cues and (
-        asks_what or tokens[split].text.endswith("the way") or before.has(Tag.RELATION)
-    )
-    if cues & {"obstacle", "block"} or is_passing or is_between_me:
-        obstacle = before.subject if is_known(before.subject, tokens) else ANYTHING
-        obstacle = obstacle.without(*(each for each in obstacle.filters if each.asserted))
-        only_changes = (
-            sentence.has(Tag.STATUS) or "changes" in cues or any("familiar" in t.text for t in tokens)
-        )
-        is_inverted = any(each.text in ("clear", "safe", "safely", "unobstructed") for each in tokens)
-        is_inverted |= any(each.is_(Tag.CUE, "obstacle") and " i " in each.text for each in tokens)
-        is_general = goal is None and "path" not in cues and not sentence.has(Tag.SIDE, "front")
-        detail = "clear" if is_inverted else "around" if is_general else "changed" if only_changes else ""
-        return Query("warning", obstacle, goal, yes_no=sentence.yes_no, detail=detail)
-    if goal is None and before.start < len(before.tokens):
-        goal = before.subject
-    if "distance" in cues and goal:
-        return Query("distance", goal)
-    return Query("route", other=goal, detail="next step" if "next step" in cues else "")
+    return Query("rearrangement", sentence.subject.plain(), also=tuple(sentence.clause.also))
 
 
 def _use(sentence: Sentence) -> Query | None:
     tokens, subject = sentence.tokens, sentence.subject
-    if sentence.cues & {"distance", "direction", "changes", "room type"} or sentence.has(Tag.ATTRIBUTE):
+    if sentence.cues & {"distance", "direction", "changes", "room type", "count"} or sentence.has(
+        Tag.ATTRIBUTE
+    ):
         return None
     for k, token in enumerate(tokens):
         following = tokens[k + 1 :]
@@ -99,7 +71,8 @@ def _use(sentence: Sentence) -> Query | None:
             break
         can_i = token.is_(Tag.AUXILIARY, "modal") and following[0].tag is Tag.ME
         is_for = token.tag is Tag.THING and (
-            following[0].is_(Tag.TO, "to", "for") or following[0].tag in (Tag.THAT, Tag.ME)
+            following[0].is_(Tag.TO, "to", "for", *["of"] * (token.value == "place"))
+            or following[0].tag in (Tag.THAT, Tag.ME)
         )
         if not (can_i or is_for or token.is_(Tag.CUE, "suits")):
             continue
@@ -134,7 +107,8 @@ def _number(sentence: Sentence) -> Query | None:
     if "turn" in cues or (turns and cues & {"amount", "distance", "direction"}):
         return sentence.query("displacement", "turn", bare)
     if "count" in cues:
-        return sentence.query("counting")
+        word = sentence.loose_end("count") or ("can" if sentence.has(Tag.AUXILIARY, "modal") else None)
+        return Query(None, detail=word) if word else sentence.query("counting")
     if (
         "distance" in cues
         or ("amount" in cues and moved)
@@ -146,6 +120,8 @@ def _number(sentence: Sentence) -> Query | None:
         is_mutual = "apart" in cues or sentence.has(Tag.RELATION, "between")
         return sentence.query("distance", "apart" if is_mutual and sentence.clause.other is None else "")
     if "direction" in cues:
+        if sentence.says("facing", "face", "pointing"):
+            return sentence.query("direction", "facing", subject.plain())
         if moved and moved.value == "moved" and not sentence.has(Tag.WHEN):
             return sentence.query("direction", "of motion", bare)
         return sentence.query("direction")
@@ -155,6 +131,8 @@ def _number(sentence: Sentence) -> Query | None:
 def _quality(sentence: Sentence) -> Query | None:
     if "where am i" in sentence.cues:
         return Query("description", detail="person")
+    if "unscanned" in sentence.cues:
+        return Query("description", detail="unscanned")
     room = next((token.value for token in sentence.tokens if token.tag is Tag.ROOM and token.value), None)
     is_about_room = (
         sentence.subject.is_open and not sentence.subject.filters
@@ -166,8 +144,10 @@ def _quality(sentence: Sentence) -> Query | None:
     attribute = next((token for token in sentence.tokens if token.tag is Tag.ATTRIBUTE), None)
     if attribute is None or "changes" in sentence.cues:
         return None
-    if sentence.start == len(sentence.tokens) and sentence.has(Tag.ROOM):
-        return sentence.query("attribute", attribute.value, Phrase(("floor",), definite=True))
+    if not sentence.has_subject and sentence.has(Tag.ROOM):
+        is_height = attribute.value in ("height", "elevation")
+        part = Phrase(("ceiling" if is_height else "floor",), definite=True)
+        return sentence.query("attribute", "elevation" if is_height else attribute.value, part)
     if not is_known(sentence.subject, sentence.tokens) and not sentence.subject.definite:
         return None
     return sentence.query("attribute", attribute.value)
@@ -175,79 +155,37 @@ def _quality(sentence: Sentence) -> Query | None:
 
 def _change(sentence: Sentence) -> Query | None:
     cues, subject, verb = sentence.cues, sentence.subject, sentence.asserted()
-    opening = [token for token in sentence.tokens[: sentence.start] if token.tag is Tag.STATUS]
-    asks_how = sentence.asks == "how" and verb is not None
-    asks_what = sentence.asks in ("what", None) and (bool(opening) or (verb is not None and subject.is_open))
     said = subject.status()
-    is_about_all = subject.is_open and said is not None and said.value != "unchanged" and not said.negated
-    if not (
-        "changes" in cues or asks_how or asks_what or (is_about_all and sentence.asks != "where")
-    ) or cues & {"most", "least"}:
-        return None
-    if sentence.yes_no and "changes" not in cues and not is_about_all:
+    if sentence.yes_no and subject.every and subject.is_open and verb and verb.value == "unchanged":
+        return Query("changes", ANYTHING, yes_no=True, detail="same")
+    has_verb = any(token.tag is Tag.STATUS for token in sentence.opening) or (verb and subject.is_open)
+    is_about_all = (
+        subject.is_open and not subject.every and said and said.value != "unchanged" and not said.negated
+    )
+    is_told = (sentence.asks == "how" and verb) or (sentence.asks in ("what", None) and has_verb)
+    is_asked = (
+        "changes" in cues or (is_told and not sentence.yes_no) or (is_about_all and sentence.asks != "where")
+    )
+    if not is_asked or cues & {"most", "least"}:
         return None
     if not subject.is_open:
-        return Query("changes", subject.plain(), yes_no=sentence.yes_no)
-    unknown = [each for each in subject.filters if each.kind == "unchecked" and each.asserted]
-    return Query("changes", replace(subject.without(*unknown), plural=True), yes_no=sentence.yes_no)
+        return Query("changes", subject.plain(), yes_no=sentence.yes_no, also=tuple(sentence.clause.also))
+    if sentence.yes_no and (words := subject.unknown_words()):
+        return Query(None, detail=words[0])
+    return Query("changes", replace(subject, plural=True), yes_no=sentence.yes_no)
 
 
 def _place(sentence: Sentence) -> Query | None:
-    if sentence.start == len(sentence.tokens):
+    if not sentence.has_subject:
         is_overview = "describe" in sentence.cues or (sentence.asks == "what" and sentence.has(Tag.ROOM))
         return Query("description") if is_overview else None
     if "describe" in sentence.cues and sentence.asks != "where":
         return sentence.query("description")
-    relates = "relation" in sentence.cues or (sentence.has(Tag.VERSUS) and not sentence.yes_no)
-    if sentence.asks == "where" or relates:
-        if moved := sentence.asserted("moved"):
-            return replace(
-                sentence.query("relationship", subject=sentence.subject.without(moved)), past=False
-            )
-        return replace(sentence.query("relationship"), yes_no=False)
-    return None
-
-
-def _fact(sentence: Sentence) -> Query | None:
-    subject, tokens = sentence.subject, sentence.tokens
-    if sentence.start == len(tokens):
+    is_versus = sentence.has(Tag.VERSUS) and not sentence.yes_no and not sentence.says("than")
+    if sentence.asks != "where" and "relation" not in sentence.cues and not is_versus:
         return None
-    known = is_known(subject, tokens)
-    if (
-        "block" in sentence.cues
-        and subject.is_open
-        and (blocked := first_phrase(tokens[sentence.start + 1 :]))
-    ):
-        subject = replace(subject, filters=(Filter("relation", "blocking", (blocked,)),))
-    if sentence.yes_no or (sentence.opens_with and sentence.opens_with.is_(Tag.ARTICLE, "a") and known):
-        if sentence.has(Tag.THERE) or not subject.definite:
-            is_asked = known or sentence.has(Tag.THERE) or tokens[sentence.start].tag is Tag.ARTICLE
-            return replace(sentence.query("existence", subject=subject), yes_no=True) if is_asked else None
-        claims = [each for each in subject.filters if each.asserted]
-        if sentence.opens_with and sentence.opens_with.is_(Tag.AUXILIARY, "modal"):
-            return None
-        if claims[1:] and sentence.has(Tag.JOINER, "or"):  # "on my left or right?" wants no yes or no
-            kind, subject = claims[-1].kind, subject.without(*claims[-2:])
-            topic: Topic = "attribute" if kind in ("color", "shape", "size", "unchecked") else "relationship"
-            return Query(topic, subject, past=sentence.past, detail=kind.replace("unchecked", "state"))
-        if not claims:
-            return sentence.query("existence")
-        topics: dict[str, Topic] = {"status": "changes", "relation": "relationship"}
-        is_placed = claims[-1].kind in ("side", "hour", "spot", "range")
-        return sentence.query(
-            topics.get(claims[-1].kind, "relationship" if is_placed else "attribute"), "claim"
-        )
-    if sentence.asks in ("what", "which") and known:
-        if tokens[-1].is_(Tag.RELATION) and subject.definite:  # "what is the lamp standing on?"
-            subject = subject.without(Filter("unchecked", "on", asserted=True))
-            return sentence.query("relationship", "support", subject)
-        if tokens[-1].is_(Tag.TO, "for") and subject.definite:
-            return sentence.query("affordance")
-        if subject == ANYTHING and sentence.has(Tag.ROOM):
-            return Query("description")
-        extreme = next((cue for cue in ("most", "least") if cue in sentence.cues), "")
-        is_named = sentence.asks == "what" and subject.definite and not sentence.asserted()
-        return sentence.query("description" if is_named and subject.nouns else "referring", extreme, subject)
-    if sentence.asks is None and sentence.start == 0 and known and not sentence.has(Tag.WORD):
-        return sentence.query("relationship", "fragment")
-    return None
+    query = replace(sentence.query("relationship"), yes_no=False)
+    if moved := sentence.asserted("moved", "arrived"):  # where to, unless it asks where from
+        is_origin = sentence.tokens[-1].tag is Tag.FROM or sentence.opens(Tag.FROM) or sentence.clause.past
+        return replace(query, subject=sentence.subject.without(moved), past=is_origin)
+    return query

@@ -1,13 +1,23 @@
 """The outline of a question: its cues, its tense, and which phrase is its subject."""
 
 from whatmoved.dialogue import Topic
+from whatmoved.language.clauses import Clause, read_clause
 from whatmoved.language.meaning import Filter, Phrase, Query
-from whatmoved.language.phrases import Clause, Reader, is_known
-from whatmoved.language.tagger import Token
-from whatmoved.language.vocabulary import Tag
+from whatmoved.language.phrases import PLACES, Reader, is_known
+from whatmoved.language.vocabulary import Tag, Token
 
 ANYTHING = Phrase(plural=True)
-PLACES = (Tag.SIDE, Tag.HOUR, Tag.SPOT, Tag.RANGE)
+_IN_A_PHRASE = (
+    Tag.NOUN, Tag.WORD, Tag.THING, Tag.ONE, Tag.COLOR, Tag.SIZE, Tag.SHAPE, Tag.UNSEEABLE, Tag.JOINER,
+)  # fmt: skip
+_TOPIC_FOLLOWS = (
+    "about",
+    "with",
+    "on",
+    "regarding",
+    "concerning",
+    "for",
+)  # as in "what changed about the bed?"
 
 
 class Sentence:
@@ -20,29 +30,59 @@ class Sentence:
         self.asks = "where" if "where" in asks else asks[0] if asks else None
         self.start, self.clause = _main_clause(tokens)
         self.subject = self.clause.subject
-        opening = tokens[: self.start]
-        self.opens_with = opening[0] if opening else tokens[0] if tokens else None
-        self.yes_no = self.asks in (None, "where") and bool(
-            self.opens_with and self.opens_with.tag in (Tag.AUXILIARY, Tag.THERE)
-        )
+        self.opening = tokens[: self.start]
+        self.yes_no = self.asks in (None, "where") and (self.opens(Tag.AUXILIARY) or self.opens(Tag.THERE))
         verb = next((token for token in tokens if token.tag is Tag.AUXILIARY and token.value), None)
-        is_main = verb is not None and not any(each.tag is Tag.THAT for each in tokens[: tokens.index(verb)])
+        is_past = verb is not None and verb.value == "past" and not tokens[-1].is_(Tag.WHEN, "now")
         self.past = (
             self.clause.past
-            or bool(is_main and verb and verb.value == "past" and not tokens[-1].is_(Tag.WHEN, "now"))
-            or any(token.is_(Tag.WHEN, "past") for token in opening)
+            or (
+                is_past
+                and verb is not None
+                and all(each.tag is not Tag.THAT for each in tokens[: tokens.index(verb)])
+            )
+            or any(token.is_(Tag.WHEN, "past") for token in self.opening)
+            or any(each.past and each.asserted and self.subject.is_open for each in self.subject.filters)
         )
+
+    @property
+    def has_subject(self) -> bool:
+        return self.start < len(self.tokens)
+
+    def opens(self, tag: Tag, *values: str) -> bool:
+        return bool(self.tokens) and self.tokens[0].is_(tag, *values)
 
     def has(self, tag: Tag, *values: str) -> bool:
         return any(token.is_(tag, *values) for token in self.tokens)
+
+    def says(self, *words: str) -> bool:
+        return any(word in token.text.split() for token in self.tokens for word in words)
 
     def asserted(self, *statuses: str) -> Filter | None:
         """The main verb, when it says that the subject changed in one of these ways."""
         said = (each for each in self.subject.filters if each.kind == "status" and each.asserted)
         return next((each for each in said if not statuses or each.value in statuses), None)
 
+    def loose_end(self, *cues: str) -> str | None:
+        """A word that nothing has made sense of, given that these cues have a meaning."""
+        opening = [
+            each
+            for each in self.opening
+            if each.tag in (Tag.WORD, Tag.CUE, Tag.STATUS, Tag.SOMEONE, Tag.FACING)
+        ]
+        strays = [each.text for each in (*opening, *self.clause.strays) if each.value not in cues]
+        return next(iter([*self.subject.unknown_words(), *strays]), None)
+
     def query(self, topic: Topic, detail: str = "", subject: Phrase | None = None) -> Query:
-        return Query(topic, subject or self.subject, self.clause.other, self.past, self.yes_no, detail)
+        clause = self.clause
+        return Query(
+            topic, subject or self.subject, clause.other, self.past, self.yes_no, detail, tuple(clause.also)
+        )
+
+
+def first_phrase(tokens: list[Token]) -> Phrase | None:
+    start, clause = _main_clause(tokens)
+    return clause.subject.plain() if start < len(tokens) and clause.subject != ANYTHING else None
 
 
 def _main_clause(tokens: list[Token]) -> tuple[int, Clause]:
@@ -50,22 +90,22 @@ def _main_clause(tokens: list[Token]) -> tuple[int, Clause]:
     reader, unknown = Reader(tokens), None
     while not reader.is_done:
         start = reader.at
-        if _stands_for_nothing(reader):
+        if _stands_for_things(reader):
+            return start, read_clause(Reader(tokens, start + 1), ANYTHING)
+        is_verb = reader.peek().tag is Tag.WORD and reader.peek(-1).tag is Tag.ME
+        if is_verb or _stands_for_nothing(reader) or (phrase := reader.core()) is None:
             reader.at += 1
-        elif _stands_for_things(reader):
-            return start, Reader(tokens, start + 1).clause(ANYTHING)
-        elif (phrase := reader.core()) is None:
-            reader.at += 1
-        elif tokens[start].tag is Tag.WORD and start and tokens[start - 1].tag is Tag.ME:
-            reader.at = start + 1  # a verb
-        elif is_known(phrase, tokens) or reader.peek().tag in (Tag.RELATION, Tag.SIDE, Tag.THAT, Tag.FROM):
-            if is_known(phrase, tokens) or not any(each.tag is Tag.CUE for each in tokens[reader.at :]):
-                return start, reader.clause(phrase)
-        elif unknown is None or tokens[start].tag is Tag.ARTICLE:
+            continue
+        is_told_of = reader.peek().tag in (Tag.RELATION, Tag.SIDE, Tag.THAT, Tag.FROM)
+        if is_known(phrase, tokens) or (
+            is_told_of and all(each.tag is not Tag.CUE for each in tokens[reader.at :])
+        ):
+            return start, read_clause(reader, phrase)
+        if unknown is None or tokens[start].tag is Tag.ARTICLE:
             unknown = start, reader.at, phrase
     if unknown:
-        return unknown[0], Reader(tokens, unknown[1]).clause(unknown[2])
-    return len(tokens), Reader(tokens).clause(ANYTHING)
+        return unknown[0], read_clause(Reader(tokens, unknown[1]), unknown[2])
+    return len(tokens), read_clause(Reader(tokens), ANYTHING)
 
 
 def _stands_for_nothing(reader: Reader) -> bool:
@@ -85,20 +125,7 @@ def _stands_for_things(reader: Reader) -> bool:
     while reader.peek(ahead).tag in (Tag.AUXILIARY, Tag.THERE, Tag.POSTURE, Tag.WHEN, Tag.NOT):
         ahead += 1
     token, following = reader.peek(ahead), reader.peek(ahead + 1)
-    if token.tag is Tag.STATUS:
-        is_adjective = following.tag in (Tag.NOUN, Tag.WORD, Tag.COLOR, Tag.SIZE, Tag.THING, Tag.ONE)
-        return not is_adjective and following.text not in (
-            "about",
-            "with",
-            "on",
-            "regarding",
-            "concerning",
-            "for",
-        )
-    is_place = token.tag in (*PLACES, Tag.RELATION, Tag.HEIGHT)
-    return is_place and ahead > 1 - (token.tag is Tag.SPOT)
-
-
-def first_phrase(tokens: list[Token]) -> Phrase | None:
-    start, clause = _main_clause(tokens)
-    return clause.subject.plain() if start < len(tokens) and clause.subject != ANYTHING else None
+    if token.tag in (Tag.STATUS, Tag.SIZE, Tag.COLOR):
+        is_adjective = following.tag in _IN_A_PHRASE
+        return not is_adjective and following.text not in _TOPIC_FOLLOWS
+    return token.tag in (*PLACES, Tag.RELATION, Tag.HEIGHT) and ahead > 1 - (token.tag is Tag.SPOT)

@@ -4,18 +4,22 @@ import re
 
 from whatmoved.language.meaning import Filter, Phrase, Whereabouts
 from whatmoved.language.phrases import Reader
-from whatmoved.language.tagger import Token
-from whatmoved.language.vocabulary import Tag
+from whatmoved.language.vocabulary import Tag, Token
 
 _SENTENCES = re.compile(
     r"(?<=[.!?;])\s+|,\s+(?=(?:what|where|how|which|is|are|has|was|did|can)\b)", re.IGNORECASE
 )
 _STATEMENT = re.compile(
-    r"\s*(?:(?:i|we|you)\s?(?:am|are|['\u2019]?m|['\u2019]re)\s+)(?:now\s+|currently\s+)?"
+    r"\s*(?:(?:if|when|suppose)\s+)?(?:i|we|you)\s?(?:am|are|were|was|['\u2019]?m|['\u2019]re)\s+(?:now\s+|currently\s+)?"
     r"(?:at|by|in|on|near|next|beside|between|standing|sitting|seated|lying|facing)\b"
-    r"|\s*(?:standing|sitting|seated|lying|facing|(?:at|by) the)\b",
+    r"|\s*(?:(?:if|when)\s+i\s+(?:stand|sit)|standing|sitting|seated|lying|facing|(?:at|by|from) the)\b"
+    r"(?!\s+(?:left|right|moment)\b)",
     re.IGNORECASE,
 )
+_JUST_IN = re.compile(r"\b(?:came|come|coming|walked|stepped) in\b|\bentered\b|\bentering\b")
+_DOOR = Filter("relation", "near", (Phrase(("door",), definite=True),))
+# These would put the person somewhere else, so a situation with one left over is not placed.
+_TELLING = (Tag.NUMBER, Tag.RANGE, Tag.OUTERMOST, Tag.SIDE, Tag.HOUR, Tag.WHEN, Tag.NOT, Tag.FACING)
 
 
 def split_situation(text: str) -> tuple[str, str]:
@@ -31,36 +35,48 @@ def split_situation(text: str) -> tuple[str, str]:
 
 
 def read_situation(tokens: list[Token]) -> Whereabouts:
-    if any(token.tag is Tag.SIDE for token in tokens):  # "at the table with the window on my left"
+    if any(
+        token.tag in (Tag.SIDE, Tag.HOUR) for token in tokens
+    ):  # "at the table with the window on my left"
         tokens = [Token(Tag.COMMA, ",", ",") if token.text == "with" else token for token in tokens]
     reader = Reader([part for token in tokens for part in _said_of_the_person(token)])
-    posture, place = None, None
+    posture, place, unknown = None, None, ""
     bearings: list[tuple[str, Phrase]] = []
     while not reader.is_done:
         token, start = reader.peek(), reader.at
-        if token.tag is Tag.POSTURE:
-            posture = posture or token.value
-        elif reader.take(Tag.FACING):
-            if target := reader.anchor(takes_places=False):
-                bearings.append((token.value, target))
-            elif reader.peek().tag in (Tag.ROOM, Tag.ARTICLE, Tag.RELATION):
-                bearings.append((token.value, Phrase()))
+        if token.tag is Tag.POSTURE or token.text == "sit":
+            posture = posture or ("sitting" if token.text == "sit" else token.value)
+        elif token.tag is Tag.FACING and (target := _faced(reader)) is not None:
+            bearings.append((token.value, target))
+            if target.nouns and (
+                token.text.endswith("out of") or (token.value, *target.nouns) == ("back", "door")
+            ):
+                place = place or Filter("relation", "near", (target,))
         elif token.is_(Tag.SPOT, "corner", "middle") or (token.tag is Tag.RELATION and token.value != "with"):
             found = reader.modifier()
             place = place or (found if found and _is_somewhere(found) else None)
-        elif (phrase := reader.anchor(takes_places=False)) is not None:
+        elif token.tag is not Tag.WORD and (phrase := reader.anchor(takes_places=False)) is not None:
             while reader.take(Tag.AUXILIARY):
                 pass
-            if side := reader.take(Tag.SIDE):
+            if side := reader.take(Tag.SIDE) or reader.take(Tag.HOUR):
                 bearings.append((side.value, phrase))
-            elif (
-                place is None
-                and not any(each.tag is Tag.FACING for each in tokens[:start])
-                and phrase.definite
-            ):
+            elif phrase.count > 1 or any(each.kind == "outermost" for each in phrase.filters):
+                unknown = unknown or " ".join([token.text, *phrase.nouns])
+            elif place is None and phrase.definite:
                 place = Filter("relation", "near", (phrase,))
+        elif (token.tag in _TELLING and token.value != "now") or token.text in ("metre", "meter", "step"):
+            unknown = unknown or token.text
         reader.at = max(reader.at, start + 1)
-    return Whereabouts(posture, place, tuple(bearings))
+    has_come_in = _JUST_IN.search(" ".join(token.text for token in tokens))
+    return Whereabouts(posture, place or (_DOOR if has_come_in else None), tuple(bearings), unknown)
+
+
+def _faced(reader: Reader) -> Phrase | None:
+    """What follows "facing". An open phrase for the room itself."""
+    reader.at += 1
+    if target := reader.anchor(takes_places=False):
+        return target
+    return Phrase() if reader.peek().tag in (Tag.ROOM, Tag.ARTICLE, Tag.RELATION) else None
 
 
 def _is_somewhere(place: Filter) -> bool:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
 from whatmoved.language import nouns
-from whatmoved.language.vocabulary import PHRASES, Tag
+from whatmoved.language.rewriting import rewritten
+from whatmoved.language.vocabulary import PHRASES, Tag, Token
 from whatmoved.language.words import NUMBERS, noun_of, singular, split
 
 _LONGEST = 8  # words in a phrase or a label
@@ -16,17 +16,9 @@ _RANGE = re.compile(
     r"(?P<unit>m|met(?:re|er)s?|cm|centimet(?:re|er)s?|ft|foot|feet|steps?)\b"
 )
 _METRES = {"m": 1.0, "c": 0.01, "f": 0.3048, "s": 0.6}
+_LEADING_ON = {"to", "toward", "towards", "from", "the", "my", "of"}  # "I go back to the sofa" names a goal
+_TO_A_SIDE = {f"to {whose} {side}" for whose in ("the", "my") for side in ("left", "right")}
 _ID = re.compile(r"(object|wall)-\d+")
-
-
-@dataclass(frozen=True)
-class Token:
-    tag: Tag
-    value: str
-    text: str
-
-    def is_(self, tag: Tag, *values: str) -> bool:
-        return self.tag is tag and (not values or self.value in values)
 
 
 class Tagger:
@@ -42,14 +34,18 @@ class Tagger:
             ahead = words[start : start + _LONGEST]
             token = _range(" ".join(ahead)) or self._longest(ahead, tokens[-1] if tokens else None)
             start += token.text.count(" ") + 1
-            tokens += _parts(token)
-        return _settled(tokens)
+            tokens.append(token)
+        return rewritten(tokens)
 
     def _longest(self, words: list[str], previous: Token | None) -> Token:
         for count in range(len(words), 0, -1):
             text = " ".join(words[:count])
             noun, entry = singular(text), PHRASES.get(tuple(words[:count]))
-            if entry and self._splits_a_noun(words, count):
+            leads_on = bool(
+                entry and entry[0] is Tag.STEPPING and set(words[count : count + 1]) & _LEADING_ON
+            )
+            leads_on |= entry == (Tag.CUE, "go") and " ".join(words[count - 1 : count + 2]) in _TO_A_SIDE
+            if leads_on or (entry and self._splits_a_noun(words, count)):
                 continue
             # "Orange" may be a label too. Alone after an article, it is the label.
             is_label = noun in self._labels and (
@@ -102,46 +98,3 @@ def _number(word: str) -> int | None:
     return (
         int(word) if word.isdecimal() and len(word) < 3 else NUMBERS.index(word) if word in NUMBERS else None
     )
-
-
-def _parts(token: Token) -> list[Token]:
-    """A few phrases end in an article only to tell them from others; it belongs to what follows."""
-    if token.tag is Tag.CUE and token.text.endswith(" the"):
-        return [token, Token(Tag.ARTICLE, "the", "the")]
-    if token.tag is Tag.OLD_PLACE and token.text.startswith("from "):
-        return [Token(Tag.FROM, "", "from"), token]
-    if token.is_(Tag.CUE, "go", "path") and {"out", "leave"} & set(token.text.split()):
-        return [token, Token(Tag.ARTICLE, "the", "the"), Token(Tag.NOUN, "door", "door")]
-    return [token]
-
-
-def _settled(tokens: list[Token]) -> list[Token]:
-    """Without fillers, and with the tags that depend on a neighbour."""
-    tokens = [token for token in tokens if token.tag is not Tag.FILLER]
-    settled: list[Token] = []
-    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
-        if token.is_(Tag.THAT, "which") and not any(each.tag in _HEADS for each in settled):
-            token = replace(token, tag=Tag.ASKS, value="which")
-        elif token.is_(Tag.THAT, "that") and not any(each.tag in _HEADS for each in settled):
-            points = following is None or following.tag not in (*_HEADS, Tag.COLOR, Tag.SIZE, Tag.WORD)
-            token = Token(Tag.PRONOUN, "one", "that") if points else Token(Tag.ARTICLE, "the", "that")
-        elif (
-            token.text in ("move", "shift", "go", "turn") and settled and settled[-1].tag in (Tag.TO, Tag.ME)
-        ):
-            token = Token(Tag.CUE, "carry", token.text)
-        elif token.text == "this" and following is None:
-            token = Token(Tag.PRONOUN, "one", "this")
-        elif token.tag is Tag.ROOM and token.value and following and following.tag is Tag.NOUN:
-            token = replace(token, tag=Tag.WORD)
-        elif token.tag is Tag.HOUR:
-            while settled and (
-                settled[-1].tag is Tag.ARTICLE or settled[-1].text in ("at", "near", "in", "to")
-            ):
-                settled.pop()
-        elif settled and settled[-1].tag is Tag.HOUR and token.text in ("direction", "position"):
-            continue
-        settled.append(token)
-    return settled
-
-
-_HEADS = (Tag.NOUN, Tag.THING, Tag.ONE, Tag.ID, Tag.WORD)

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import Enum, auto
 from importlib.resources import files
 from string import Template
@@ -19,6 +20,7 @@ class Tag(Enum):
     ROOM = auto()
     ARTICLE = auto()
     NUMBER = auto()
+    BOUND = auto()  # "more than" or "only", before a number
     ORDINAL = auto()
     COLOR = auto()
     SIZE = auto()
@@ -38,6 +40,7 @@ class Tag(Enum):
     THERE = auto()
     THAT = auto()
     ME = auto()
+    SOMEONE = auto()
     JOINER = auto()
     COMMA = auto()
     NOT = auto()
@@ -51,7 +54,18 @@ class Tag(Enum):
     FILLER = auto()
     # Cues to the topic
     CUE = auto()
+    STEPPING = auto()  # "if I step back"
     ATTRIBUTE = auto()
+
+
+@dataclass(frozen=True)
+class Token:
+    tag: Tag
+    value: str
+    text: str
+
+    def is_(self, tag: Tag, *values: str) -> bool:
+        return self.tag is tag and (not values or self.value in values)
 
 
 _GROUP = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")

@@ -48,6 +48,8 @@ def singular(word: str) -> str:
 
 
 def plural(noun: str) -> str:
+    if noun in ("furniture", "clutter", "luggage"):
+        return f"pieces of {noun}"
     if singular(noun) != noun or noun.rpartition(" ")[2] in _UNCOUNTED:
         return noun
     for one, many in _IRREGULAR.items():

@@ -77,7 +77,7 @@ def test_the_unscanned_part_is_named():
 def test_the_next_step(heading_deg, step):
     answer = changed().ask("What is my next step toward the window?", standing(1.5, 2.5, heading_deg))
     assert (answer.kind, answer.next_step) == ("route", step)
-    assert answer.text.startswith(f"Go {step}.")
+    assert answer.text.startswith(f"Go {step}")
 
 
 def test_the_next_step_follows_the_route_and_not_the_straight_line():
@@ -102,10 +102,10 @@ def test_instructions_are_numbered_and_state_the_numbers_of_their_steps(ask):
     assert answer.text.splitlines()[: len(answer.steps)] == [
         f"{k}. {step.text}" for k, step in enumerate(answer.steps, 1)
     ]
-    assert "40 degrees clockwise" in answer.steps[-1].text
+    assert "40 degrees clockwise" in answer.steps[-2].text
     for step in answer.steps:
         if step.action == "walk":
-            assert f"({step.distance_m:g} metres)" in step.text
+            assert not step.distance_m or f"({step.distance_m:g} metres)" in step.text
             assert (
                 step.turn_deg == 0
                 or f"{abs(step.turn_deg):g} degrees to your {'left' if step.turn_deg > 0 else 'right'}"

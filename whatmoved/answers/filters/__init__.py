@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from whatmoved.answers.filters import bearings, looks, neighbours
-from whatmoved.answers.filters.sieve import Sieve, is_within
+from whatmoved.answers.filters import bearings, looks, motions, neighbours
+from whatmoved.answers.filters.sieve import Sieve
 from whatmoved.answers.room import Thing
 from whatmoved.language import Filter
 
@@ -31,7 +31,7 @@ def is_ranking(said: Filter) -> bool:
 
 def _passing(sieve: Sieve, things: list[Thing], said: Filter) -> list[Thing]:
     match said.kind:
-        case "unchecked":
+        case "unchecked" | "unknown":
             return [] if said.negated else things
         case "color":
             return looks.colored(sieve, things, said.value)
@@ -44,8 +44,10 @@ def _passing(sieve: Sieve, things: list[Thing], said: Filter) -> list[Thing]:
         case "status":
             sieve.asking.need_history()
             return [each for each in things if each.did(said.value)]
-        case "travel":
-            return [each for each in things if is_within(each.item.distance_m or 0, said.value)]
+        case "travel" | "heading" | "approach":
+            return motions.moved(sieve, things, said)
+        case "relation" if said.value in ("except", "left") and said.anchors:
+            return neighbours.apart_from(sieve, things, said)
         case "ordinal":
             return _counted_off(list(sieve.asking.mentioned), things, said.value)
     if past := sieve.past or said.past:

@@ -19,6 +19,13 @@ def placed(sieve: Sieve, solids: dict[Thing, Solid], said: Filter) -> list[Thing
     room, word = sieve.asking.room, _SIDES.get(said.value, said.value)
     if word == "corner":
         return [each for each in solids if _is_in_corner(solids[each], [wall.latest for wall in room.walls])]
+    if word == "hanging":
+        held = {each: sieve.asking.names.support(each, solids[each] is each.before) for each in solids}
+        return [
+            each
+            for each, on in held.items()
+            if solids[each].bottom > 0.3 and (not on or on[0] == "hanging_on")
+        ]
     if word == "middle":
         points = [solid.center for solid in solids.values()]
         middle = sum(points) / len(points) if said.kind == "outermost" and points else room.middle

@@ -7,6 +7,7 @@ from whatmoved.answers.room import Thing
 from whatmoved.floorplan.solids import Solid
 from whatmoved.language import Filter
 
+_AROUND_M = 2.0  # "what is behind the sofa?" does not mean the far end of the room
 _Places = dict[Thing, Solid]
 
 
@@ -17,6 +18,9 @@ def related(sieve: Sieve, solids: _Places, said: Filter, past: bool) -> list[Thi
         for phrase in said.anchors
     ]
     sieve.asking.compare_pairs(len(solids) * len(groups[0]))
+    if said.value == "aligned" and len(groups) == 1 and len(groups[0]) == 1:  # the third is the person
+        person = Solid(sieve.asking.person().position, 1, 0, 0, 0, 0)
+        return [each for each in solids if relations.are_aligned(solids[each], *groups[0].values(), person)]
     if said.value in ("between", "aligned"):
         sieve.asking.compare_pairs(len(solids) * len(groups[0]) * len(groups[-1]) // 10)  # triples are cheap
         return [each for each in solids if _is_among(each, solids[each], said.value, groups[0], groups[-1])]
@@ -38,12 +42,35 @@ def related(sieve: Sieve, solids: _Places, said: Filter, past: bool) -> list[Thi
     return ranked(scores, tie_m=0.5) if sieve.picks_best and said.value != "far" else list(scores)
 
 
+def apart_from(sieve: Sieve, things: list[Thing], said: Filter) -> list[Thing]:
+    """Those that are not the anchors, or that have left them."""
+    anchors = [each for phrase in said.anchors for each in sieve.anchors_of(phrase, said.value == "left")]
+    if said.value == "except":
+        return [each for each in things if each not in anchors]
+
+    def has_left(thing: Thing, anchor: Thing) -> bool:
+        has_stayed = (
+            thing.after is not None and not sieve.loosely and _holds(sieve, "at", thing, anchor, False)
+        )
+        return thing.before is not None and _holds(sieve, "at", thing, anchor, True) and not has_stayed
+
+    return [
+        each for each in things if any(has_left(each, anchor) for anchor in anchors if anchor is not each)
+    ]
+
+
 def _holds(sieve: Sieve, relation: str, thing: Thing, anchor: Thing, past: bool) -> bool:
     solid, place = thing.at(past) or thing.latest, anchor.at(past) or anchor.latest
     gap = solid.gap(place)
+    held = sieve.asking.names.support(thing, solid is thing.before)
     match relation:
+        case "at" if held and (held[1].item.role == "object" or anchor.is_structure) and not sieve.loosely:
+            return held[1] is anchor or (held[1].item.role == anchor.item.role == "wall")
         case "on" | "inside":
-            held = sieve.asking.names.support(thing, solid is thing.before)
+            if held and held[1] is anchor and not sieve.loosely:  # a shelf has things both on it and in it
+                return (held[0] == "inside") == (relation == "inside") or (
+                    held[0] == "on" and solid.top < place.top
+                )
             if held and (
                 held[1] is anchor or (held[1].item.role == anchor.item.role == "wall" and gap < TOUCHING_M)
             ):
@@ -66,7 +93,8 @@ def _holds(sieve: Sieve, relation: str, thing: Thing, anchor: Thing, past: bool)
             return gap >= FAR_M / sieve.slack
         case _ if relation[0] in "<>":
             return is_within(abs(solid.center - place.center), relation)
-    return relation in relations.as_seen(solid, place, sieve.asking.person())
+    is_in_range = gap <= _AROUND_M or not sieve.is_listing
+    return is_in_range and relation in relations.as_seen(solid, place, sieve.asking.person())
 
 
 def _is_among(thing: Thing, solid: Solid, how: str, firsts: _Places, seconds: _Places) -> bool:

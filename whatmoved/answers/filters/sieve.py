@@ -19,6 +19,7 @@ class Sieve:
     loosely: bool = False  # for a thing that the person says is there: "left" may be 11 o'clock
     is_definite: bool = False  # one thing is meant
     picks_best: bool = False  # of several that are near the door, one that is plainly the nearest
+    is_listing: bool = False  # nothing was named, as in "what is…"
     last_known: bool = False  # things that are gone count where they were
 
     @property

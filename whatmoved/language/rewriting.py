@@ -1,0 +1,109 @@
+"""Tags that depend on their neighbours, and word orders that are turned into the one that the grammar reads."""
+
+from dataclasses import replace
+
+from whatmoved.language.vocabulary import Tag, Token
+
+_HEADS = (Tag.NOUN, Tag.THING, Tag.ONE, Tag.ID, Tag.WORD)
+_BEFORE_A_HEAD = (Tag.ARTICLE, Tag.COLOR, Tag.SIZE, Tag.SHAPE, Tag.UNSEEABLE, Tag.OUTERMOST)
+_DEEDS = {"put": "arrived", "placed": "arrived", "left": "arrived", "leave": "arrived", "take": "removed"}
+_IS = Token(Tag.AUXILIARY, "present", "is")
+_THE = Token(Tag.ARTICLE, "the", "the")
+_ME = Token(Tag.ME, "", "me")
+
+
+def rewritten(tokens: list[Token]) -> list[Token]:
+    tokens = [part for token in tokens if token.tag is not Tag.FILLER for part in _parts(token)]
+    settled: list[Token] = []
+    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+        if token.tag is Tag.HOUR:
+            while settled and (
+                settled[-1].tag is Tag.ARTICLE or settled[-1].text in ("at", "near", "in", "to")
+            ):
+                settled.pop()
+        if not (settled and settled[-1].tag is Tag.HOUR and token.text in ("direction", "position")):
+            settled += _in_context(token, settled, following)
+    return _about_the_thing(_passive(settled))
+
+
+def _parts(token: Token) -> list[Token]:
+    """Some phrases hold more than one token's worth."""
+    words = token.text.split()
+    if token.tag in (Tag.CUE, Tag.FROM) and words[-1] == "the":
+        return [token, _THE]
+    if token.tag is Tag.OLD_PLACE and words[0] == "from":
+        return [Token(Tag.FROM, "", "from"), token]
+    if token.is_(Tag.CUE, "go", "path") and {"out", "leave"} & set(words):
+        return [token, _THE, Token(Tag.NOUN, "door", "door")]
+    if token.is_(Tag.CUE, "go") and words[-1] == "there":
+        return [token, Token(Tag.PRONOUN, "one", "there")]
+    return [token]
+
+
+def _in_context(token: Token, before: list[Token], following: Token | None) -> list[Token]:
+    last = before[-1].tag if before else None
+    is_first_phrase = not any(each.tag in _HEADS for each in before)
+    if token.is_(Tag.THAT, "which") and is_first_phrase:
+        return [replace(token, tag=Tag.ASKS)]
+    if (token.is_(Tag.THAT, "that") and is_first_phrase) or token.text == "this":
+        is_article = following is not None and following.tag in (
+            *_HEADS,
+            *_BEFORE_A_HEAD[1:],
+            Tag.ROOM,
+            Tag.STATUS,
+        )
+        return [replace(_THE, text=token.text) if is_article else Token(Tag.PRONOUN, "one", token.text)]
+    if token.text == "both" and following and following.tag in (*_HEADS, *_BEFORE_A_HEAD):
+        return [Token(Tag.ARTICLE, "all", "both")]
+    if token.tag is Tag.ARTICLE and before and before[-1].is_(Tag.ARTICLE, "all"):
+        return []
+    if token.text in ("move", "shift", "go", "turn") and last in (Tag.TO, Tag.ME):
+        is_walk = following is not None and following.tag is Tag.FROM
+        is_deed = last is Tag.ME and before[0].value == "past"
+        return [token] if is_deed else [Token(Tag.CUE, "go" if is_walk else "carry", token.text)]
+    is_done = any(each.text == "did" for each in before) and last in (*_HEADS, Tag.PRONOUN)
+    if token.is_(Tag.CUE, "go") and is_done and token.text.startswith(("move ", "go ")):
+        return [Token(Tag.STATUS, "moved", "move"), Token(Tag.TO, "to", token.text.split()[-1])]
+    if token.text in ("get", "go", "walk") and last is Tag.ME and following and following.tag is Tag.FROM:
+        return [Token(Tag.CUE, "go", token.text)]
+    if token.text == "put" and last in _HEADS and any(each.value == "past" for each in before):
+        return [Token(Tag.STATUS, "arrived", "put")]  # "where was the vase put?"
+    if token.tag is Tag.ROOM and token.value and following and following.tag is Tag.NOUN:
+        return [replace(token, tag=Tag.WORD)]
+    return [token]
+
+
+def _passive(tokens: list[Token]) -> list[Token]:
+    """From "has anyone moved the sofa?" to "has the sofa moved?"."""
+    for k, agent in enumerate(tokens[:-2]):
+        verb = tokens[k + 1]
+        is_agent = agent.tag is Tag.SOMEONE or (
+            agent.tag is Tag.ME and k and tokens[k - 1].value in ("past", "perfect")
+        )
+        if is_agent and (verb.tag is Tag.STATUS or verb.text in _DEEDS):
+            end = _end_of_phrase(tokens, k + 2)
+            deed = Token(Tag.STATUS, _DEEDS.get(verb.text, verb.value), verb.text)
+            return [*tokens[:k], *tokens[k + 2 : end], deed, *tokens[end:]]
+    return tokens
+
+
+def _about_the_thing(tokens: list[Token]) -> list[Token]:
+    """From "am I near the door?" to "is the door near me?"."""
+    if tokens[1:] and tokens[0].tag in (Tag.SIDE, Tag.SPOT) and tokens[0].text.startswith("am i"):
+        return [_IS, *tokens[1:], tokens[0]]
+    if (
+        tokens[3:]
+        and tokens[0].text == "am"
+        and tokens[1].tag is Tag.ME
+        and tokens[2].is_(Tag.RELATION, "near", "far")
+    ):
+        return [_IS, *tokens[3:], tokens[2], _ME]
+    return tokens
+
+
+def _end_of_phrase(tokens: list[Token], at: int) -> int:
+    while at < len(tokens) and tokens[at].tag in _BEFORE_A_HEAD:
+        at += 1
+    while at < len(tokens) and tokens[at].tag in (*_HEADS, Tag.PRONOUN):
+        at += 1
+    return at
