@@ -1,5 +1,7 @@
 """Saying a phrase back, as it was understood."""
 
+import re
+
 from whatmoved.language import Filter, Phrase
 from whatmoved.language.words import ORDINALS, plural
 
@@ -18,6 +20,7 @@ RELATION_WORDS = {
 def echo(phrase: Phrase, many: bool = False) -> str:
     """With no article: "blue chair on your left"."""
     nouns = [plural(noun) if many else noun for noun in phrase.nouns or ("object",)]
+    nouns = [re.sub(r"\b(tv|pc)(?=s?\b)", lambda found: found[0].upper(), noun) for noun in nouns]
     before = [_adjective(each) for each in phrase.filters if _comes_first(each)]
     after = [
         echo_filter(each)

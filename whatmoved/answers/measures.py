@@ -37,7 +37,7 @@ def direction(asking: Asking, query: Query) -> Answer:
 
 
 def distance(asking: Asking, query: Query) -> Answer:
-    if query.other or query.detail == "apart":
+    if query.other or query.detail in ("apart", "gap"):
         return _apart(asking, query)
     thing, solid = _located(asking, query)
     location, speech = asking.person([thing]).locate(solid), asking.speech
@@ -148,7 +148,7 @@ def _apart(asking: Asking, query: Query) -> Answer:
     first, second = (thing.at(query.past) or _solid(asking, thing, query.past) for thing in things)
     name, speech, gap = asking.names.of(things[1]), asking.speech, first.gap(second)
     opening = _it_is(asking, things[0], query.past)
-    if things[1].item.role == "wall":
+    if things[1].item.role == "wall" or query.detail == "gap":
         return asking.reply(
             "distance",
             sentence(f"{opening} {speech.length(gap)} from {name}"),

@@ -102,7 +102,12 @@ def every(asking: Asking, phrase: Phrase, past: bool) -> list[Thing]:
 
 def fits(asking: Asking, things: Sequence[Thing], phrase: Phrase, past: bool) -> list[Thing]:
     """Those of the things that the phrase's filters hold for."""
-    return narrow(Sieve(asking, partial(_anchors, asking), past, last_known=True), things, phrase.filters)
+    is_listing = phrase.is_open and phrase.plural
+    return narrow(
+        Sieve(asking, partial(_anchors, asking), past, is_listing=is_listing, last_known=True),
+        things,
+        phrase.filters,
+    )
 
 
 def which(asking: Asking, candidates: Sequence[Thing]) -> Interruption:

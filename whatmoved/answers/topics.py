@@ -42,7 +42,7 @@ def respond(asking: Asking, query: Query) -> Answer:
     if query.topic is None:
         what = f'"{query.detail}" in that' if query.detail else "that"
         return asking.reply("unknown", f"I did not understand {what}. {_HELP}")
-    if query.also and query.detail == "apart":
+    if query.also and query.detail in ("apart", "gap"):
         query = replace(query, other=query.also[0], also=())
     if query.also and query.topic != "rearrangement":
         return _of_each(asking, query)

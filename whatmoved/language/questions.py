@@ -17,6 +17,8 @@ _MOVES = ("moved", "turned", "changed")
 
 def read_question(tokens: list[Token]) -> Query:
     sentence = Sentence(tokens)
+    if condition := sentence.condition():
+        return Query(None, detail=condition)
     for reading in (
         _unknowable,
         _restoring,
@@ -118,7 +120,7 @@ def _number(sentence: Sentence) -> Query | None:
         if has_moved:
             return replace(sentence.query("displacement", subject=bare), other=None, past=False)
         is_mutual = "apart" in cues or sentence.has(Tag.RELATION, "between")
-        return sentence.query("distance", "apart" if is_mutual and sentence.clause.other is None else "")
+        return sentence.query("distance", "gap" if sentence.says("gap") else "apart" if is_mutual else "")
     if "direction" in cues:
         if sentence.says("facing", "face", "pointing"):
             return sentence.query("direction", "facing", subject.plain())

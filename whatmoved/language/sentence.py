@@ -1,5 +1,7 @@
 """The outline of a question: its cues, its tense, and which phrase is its subject."""
 
+from itertools import pairwise
+
 from whatmoved.dialogue import Topic
 from whatmoved.language.clauses import Clause, read_clause
 from whatmoved.language.meaning import Filter, Phrase, Query
@@ -31,7 +33,11 @@ class Sentence:
         self.start, self.clause = _main_clause(tokens)
         self.subject = self.clause.subject
         self.opening = tokens[: self.start]
-        self.yes_no = self.asks in (None, "where") and (self.opens(Tag.AUXILIARY) or self.opens(Tag.THERE))
+        self.yes_no = self.asks in (None, "where") and (
+            self.opens(Tag.AUXILIARY)
+            or self.opens(Tag.THERE)
+            or (self.opens(Tag.CUE) and tokens[0].text[:3] == "is ")
+        )
         verb = next((token for token in tokens if token.tag is Tag.AUXILIARY and token.value), None)
         is_past = verb is not None and verb.value == "past" and not tokens[-1].is_(Tag.WHEN, "now")
         self.past = (
@@ -72,6 +78,14 @@ class Sentence:
         ]
         strays = [each.text for each in (*opening, *self.clause.strays) if each.value not in cues]
         return next(iter([*self.subject.unknown_words(), *strays]), None)
+
+    def condition(self) -> str | None:
+        """A leading clause that was not understood, as in "after I take two steps, how far is it?"."""
+        commas = [k for k, token in enumerate(self.tokens) if token.tag is Tag.COMMA]
+        lead = self.tokens[: commas[0]] if commas else []
+        is_of_a_deed = any(a.tag is Tag.ME and b.tag in (Tag.WORD, Tag.CUE) for a, b in pairwise(lead))
+        is_put_first = bool(lead) and lead[0].text in ("after", "when", "once")
+        return " ".join(token.text for token in lead) if is_of_a_deed and is_put_first else None
 
     def query(self, topic: Topic, detail: str = "", subject: Phrase | None = None) -> Query:
         clause = self.clause

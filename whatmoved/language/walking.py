@@ -18,6 +18,7 @@ def read_walking(sentence: Sentence) -> Query | None:
     is_between_me = between is not None and Reader(tokens, between + 1).take(Tag.ME) is not None
     stepping = next((token.value for token in tokens if token.tag is Tag.STEPPING), None)
     is_warning = "obstacle" in cues or is_between_me or stepping or ("block" in cues and sentence.has(Tag.ME))
+    is_warning = is_warning or (sentence.yes_no and "go" in cues and sentence.says("straight"))
     if way is None and not is_warning:
         return None
     split = next(each for each in (way, between, len(tokens)) if each is not None)
@@ -47,7 +48,11 @@ def read_walking(sentence: Sentence) -> Query | None:
 def _sort_of_warning(sentence: Sentence, is_general: bool) -> str:
     if "distance" in sentence.cues and sentence.has(Tag.STEPPING):
         return "range"
-    may_i = sentence.opens(Tag.AUXILIARY, "modal") and sentence.tokens[1].tag is Tag.STEPPING
+    may_i = (
+        sentence.tokens[0].text in ("can", "may", "could")
+        and len(sentence.tokens) > 1
+        and (sentence.tokens[1].tag is Tag.STEPPING or sentence.says("straight"))
+    )
     if may_i or sentence.says("clear", "safe", "safely", "unobstructed"):
         return "clear"
     if is_general:

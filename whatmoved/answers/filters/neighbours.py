@@ -49,6 +49,9 @@ def apart_from(sieve: Sieve, things: list[Thing], said: Filter) -> list[Thing]:
         return [each for each in things if each not in anchors]
 
     def has_left(thing: Thing, anchor: Thing) -> bool:
+        held = sieve.asking.names.support(thing, True)
+        if sieve.is_listing and not (held and held[1].item.role == anchor.item.role):
+            return False  # "what was taken from the table?" is not about the chair beside it
         has_stayed = (
             thing.after is not None and not sieve.loosely and _holds(sieve, "at", thing, anchor, False)
         )
