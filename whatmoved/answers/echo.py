@@ -39,7 +39,9 @@ def echo_filter(said: Filter) -> str:
             words = f"at your {said.value} o'clock"
         case "spot":
             words = _SPOTS[said.value]
-        case "range" | "travel":
+        case "travel":
+            words = "by less than that" if said.value[0] == "<" else "by more than that"
+        case "range":
             words = "within that distance" if said.value[0] == "<" else "beyond that distance"
         case "heading":
             words = f"to the {said.value}"

@@ -80,6 +80,8 @@ def displacement(asking: Asking, query: Query) -> Answer:
 
 def relationship(asking: Asking, query: Query) -> Answer:
     """Where it is, by landmarks or against another thing."""
+    if asking.unplaced:  # whoever says where they are wants to be told from there
+        raise asking.unplaced
     if query.subject.plural or not query.subject.definite:
         found = reference.some(asking, query.subject, reference.presence(query.past))
         if len(found) > 1 and not query.other:

@@ -183,6 +183,8 @@ def _tiers(asking: Asking, phrase: Phrase, loosely: bool = False) -> list[list[T
         return [[room.by_id[phrase.id]]] if phrase.id in room.by_id else []
     if not phrase.nouns:
         tiers = []
+        if any(each.value == "other" for each in phrase.filters) and len(asking.mentioned) == 1:
+            return [[each for each in room.contents if each.noun == asking.mentioned[0].noun]]
         if phrase.points_back or (loosely and phrase.definite and len(asking.mentioned) > 1):
             tiers.append(list(asking.mentioned))
         if loosely and any(each.kind == "height" for each in phrase.filters):  # as an unnamed thing is called

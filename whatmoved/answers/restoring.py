@@ -16,10 +16,8 @@ from whatmoved.floorplan.legs import STEP_M
 from whatmoved.floorplan.order import Move, collide, moves_back
 from whatmoved.floorplan.solids import Solid
 from whatmoved.language import Phrase, Query
-from whatmoved.language.nouns import kinds
 
 _SLIDE_M = 0.7  # a shorter way is pushed or slid, from where one stands
-_HINGED = frozenset({"door", "window"})
 _RAISED_M = 0.25
 _HEAVY_M3 = 0.6
 _GRAIN_M = 0.05
@@ -89,11 +87,8 @@ def _carried_out(start: Walk, move: Move, places: dict[str, Solid], is_set_aside
     sentences = [f"Find {name}, {asking.speech.nearest_side(walk.pose, source)}."]
     if move.makes_way_for:
         sentences.append(f"It must make way for {names.of(asking.room.by_id[move.makes_way_for])}.")
-    if (
-        thing.noun
-        and not _HINGED.isdisjoint(kinds(thing.noun))
-        and abs(degrees := round(-(thing.item.rotation_deg or 0))) >= LEAST_TURN_DEG
-    ):
+    if thing.has_swung:
+        degrees = round(-(thing.item.rotation_deg or 0))
         swing = Step(
             text=f"Swing it {rotation(degrees)}, seen from above.",
             action="turn_object",

@@ -10,6 +10,7 @@ from whatmoved.floorplan.ground import Floor, Ground
 from whatmoved.floorplan.solids import Solid
 from whatmoved.frame import point_in_frame
 from whatmoved.inventory import Inventory, Item
+from whatmoved.language.nouns import kinds
 from whatmoved.language.words import noun_of
 from whatmoved.schemas import Vector
 
@@ -44,6 +45,11 @@ class Thing:
     @property
     def is_structure(self) -> bool:
         return self.item.role in ("wall", "floor", "ceiling")
+
+    @property
+    def has_swung(self) -> bool:
+        """Whether it turned on hinges."""
+        return self.did("turned") and not {"door", "window"}.isdisjoint(kinds(self.noun or ""))
 
     @property
     def latest(self) -> Solid:

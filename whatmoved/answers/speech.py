@@ -134,6 +134,8 @@ def _steps(halves: int) -> str:
 
 
 def height_warning(solid: Solid) -> str:
+    if solid.bottom > CANE_M and solid.breadth < 0.1 and solid.height > 0.3:
+        return ""  # flat on a wall, like a window
     if solid.bottom > CANE_M:
         return f"at {'head' if solid.top > 1.4 else 'chest'} height, where a cane will not find it"
     return "low enough to trip over" if solid.top < 0.45 else ""

@@ -9,6 +9,8 @@ LEAST_SHIFT_M = 0.05  # a shorter move is told as a turn on the spot
 
 def motion(asking: Asking, thing: Thing) -> str:
     metres, degrees = thing.item.distance_m or 0, thing.item.rotation_deg or 0
+    if thing.has_swung:
+        return f"swung {rotation(degrees)}"
     if metres < LEAST_SHIFT_M and round(degrees):
         return f"turned {rotation(degrees)} on the spot"
     has_turned = abs(degrees) >= LEAST_TURN_DEG and not asking.speech.is_short

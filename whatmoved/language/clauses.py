@@ -139,7 +139,7 @@ class _ClauseReader:
         elif has_moved and found.kind == "side" and token.text.startswith("to "):
             found = replace(found, kind="heading")
         elif has_moved and found.value in RANKINGS and not token.text.split()[0].endswith("est"):
-            found = replace(found, kind="approach", value="toward" if found.value == "nearest" else "away")
+            found = found.as_approach()
         is_place = found.kind in ("relation", "side", "hour", "spot", "range")
         self._add(replace(found, past=self._is_past and is_place))
         return True
@@ -172,9 +172,7 @@ class _ClauseReader:
     def _than_before(self) -> bool:
         last = self._filters[-1] if self._filters else None
         if last and last.value in RANKINGS:
-            self._filters[-1] = replace(
-                last, kind="approach", value="toward" if last.value == "nearest" else "away"
-            )
+            self._filters[-1] = last.as_approach()
         elif not (last and last.kind == "approach"):
             self._clause.from_old_place = self._clause.past = True
         return True

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from whatmoved.dialogue import Topic
 from whatmoved.language.meaning import Filter, Phrase, Query
-from whatmoved.language.phrases import is_known
+from whatmoved.language.phrases import RANKINGS, is_known
 from whatmoved.language.sentence import ANYTHING, Sentence, first_phrase
 from whatmoved.language.vocabulary import Tag
 
@@ -42,7 +42,14 @@ def read_fact(sentence: Sentence) -> Query | None:
         return None if sentence.opens(Tag.AUXILIARY, "modal") else _claim(sentence)
     if sentence.asks in ("what", "which") and known:
         return _which(sentence)
-    if sentence.asks is None and sentence.start <= sentence.opens(Tag.NOT) and known:
+    if (
+        sentence.asks is None
+        and sentence.start <= sentence.opens(Tag.NOT)
+        and known
+        and not sentence.has(Tag.WORD)
+    ):
+        if subject.is_open:  # "anything at head height?"
+            return replace(sentence.query("existence"), yes_no=True)
         if sentence.opens(Tag.NOT):  # "not the red one"
             subject = replace(subject, filters=tuple(replace(each, negated=True) for each in subject.filters))
         return sentence.query("relationship", "fragment", subject)
@@ -62,7 +69,15 @@ def _blocking(sentence: Sentence) -> Query | None:
 
 def _claim(sentence: Sentence) -> Query | None:
     subject = sentence.subject
-    if sentence.has(Tag.OLD_PLACE):  # "is it where it was?"
+    last = subject.filters[-1] if subject.filters else Filter("unknown", "")
+    is_comparative = sentence.says("nearer", "closer", "farther", "further") and not sentence.clause.other
+    if is_comparative and last.asserted and last.value in RANKINGS:  # "is it nearer the door now?"
+        subject = subject.without(last).having(last.as_approach())
+    elif sentence.has(Tag.OLD_PLACE) and last.kind != "approach":  # "is it where it was?"
+        if sentence.has(Tag.VERSUS) or any(
+            t.tag is Tag.RELATION and t.text not in ("in", "at") for t in sentence.tokens[-2:]
+        ):
+            return None
         stayed = Filter("status", "unchanged", negated=sentence.has(Tag.NOT), asserted=True)
         return replace(sentence.query("changes", "claim", subject.having(stayed)), past=False)
     if not (claims := [each for each in subject.filters if each.asserted]):
@@ -72,7 +87,7 @@ def _claim(sentence: Sentence) -> Query | None:
         kind, subject = claims[-1].kind, subject.without(*claims[-2:])
         topic: Topic = "attribute" if kind in ("color", "shape", "size", "unchecked") else "relationship"
         return Query(topic, subject, past=sentence.past, detail=kind.replace("unchecked", "state"))
-    return sentence.query(_CLAIMS.get(subject.claims()[0].kind, "attribute"), "claim")
+    return sentence.query(_CLAIMS.get(subject.claims()[0].kind, "attribute"), "claim", subject)
 
 
 def _which(sentence: Sentence) -> Query | None:

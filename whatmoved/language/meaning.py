@@ -25,6 +25,10 @@ class Filter:
     negated: bool = False
     asserted: bool = False  # said by the main clause, as "moved" is in "has the chair moved?"
 
+    def as_approach(self) -> "Filter":
+        """Of "nearer" or "farther", when the comparison is with before and not with other things."""
+        return replace(self, kind="approach", value="toward" if self.value == "nearest" else "away")
+
 
 @dataclass(frozen=True)
 class Phrase:

@@ -169,7 +169,8 @@ class Reader:
             return Filter("relation", token.value, rank=rank)
         if self.peek().tag is Tag.ROOM or (self.peek().tag is Tag.ARTICLE and self.peek(1).tag is Tag.ROOM):
             self.at += 1 if self.peek().tag is Tag.ROOM else 2
-            return None
+            is_whole = token.value in ("inside", "near", "on")  # unlike "at the back of the room"
+            return None if is_whole else Filter("unknown", token.text)
         if (first := self.anchor(depth + 1, anchors_take_places)) is None:
             return _without_anchor(token, rank)
         if token.value == "with" and self.peek().is_(Tag.RELATION, "on", "inside"):

@@ -12,6 +12,7 @@ from whatmoved.language.walking import read_walking
 
 _BEFORE_A_VERB = (Tag.TO, Tag.THAT, Tag.ME, Tag.AUXILIARY)
 _VERBS = (Tag.WORD, Tag.NOUN, Tag.CUE, Tag.POSTURE)
+_ORDERS = ("go", "move", "turn", "shift", "come")  # opening a sentence, these tell someone to act
 _MOVES = ("moved", "turned", "changed")
 
 
@@ -108,7 +109,7 @@ def _number(sentence: Sentence) -> Query | None:
     turns = moved is not None and moved.value == "turned"
     if "turn" in cues or (turns and cues & {"amount", "distance", "direction"}):
         return sentence.query("displacement", "turn", bare)
-    if "count" in cues:
+    if "count" in cues and not sentence.opens(Tag.AUXILIARY, "past", "perfect"):
         word = sentence.loose_end("count") or ("can" if sentence.has(Tag.AUXILIARY, "modal") else None)
         return Query(None, detail=word) if word else sentence.query("counting")
     if (
@@ -160,7 +161,9 @@ def _change(sentence: Sentence) -> Query | None:
     said = subject.status()
     if sentence.yes_no and subject.every and subject.is_open and verb and verb.value == "unchanged":
         return Query("changes", ANYTHING, yes_no=True, detail="same")
-    has_verb = any(token.tag is Tag.STATUS for token in sentence.opening) or (verb and subject.is_open)
+    has_verb = any(each.tag is Tag.STATUS and each.text not in _ORDERS for each in sentence.opening) or (
+        verb and subject.is_open
+    )
     is_about_all = (
         subject.is_open and not subject.every and said and said.value != "unchanged" and not said.negated
     )

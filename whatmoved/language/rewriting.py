@@ -66,6 +66,10 @@ def _in_context(token: Token, before: list[Token], following: Token | None) -> l
         return [Token(Tag.STATUS, "moved", "move"), Token(Tag.TO, "to", token.text.split()[-1])]
     if token.text in ("get", "go", "walk") and last is Tag.ME and following and following.tag is Tag.FROM:
         return [Token(Tag.CUE, "go", token.text)]
+    if token.text == "it" and last is Tag.VERSUS and following and following.value == "past":
+        return [Token(Tag.OLD_PLACE, "", "it")]  # "nearer than it was"
+    if token.text in ("near", "far") and last is Tag.ARTICLE and following and following.tag in _HEADS:
+        return [Token(Tag.RELATION, "nearest" if token.text == "near" else "farthest", token.text)]
     if token.text == "put" and last in _HEADS and any(each.value == "past" for each in before):
         return [Token(Tag.STATUS, "arrived", "put")]  # "where was the vase put?"
     if token.tag is Tag.ROOM and token.value and following and following.tag is Tag.NOUN:
@@ -80,6 +84,7 @@ def _passive(tokens: list[Token]) -> list[Token]:
         is_agent = agent.tag is Tag.SOMEONE or (
             agent.tag is Tag.ME and k and tokens[k - 1].value in ("past", "perfect")
         )
+        is_agent = is_agent or (agent.text == "they" and tokens[k + 2].tag is Tag.ARTICLE)
         if is_agent and (verb.tag is Tag.STATUS or verb.text in _DEEDS):
             end = _end_of_phrase(tokens, k + 2)
             deed = Token(Tag.STATUS, _DEEDS.get(verb.text, verb.value), verb.text)

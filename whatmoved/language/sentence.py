@@ -80,7 +80,12 @@ class Sentence:
         return next(iter([*self.subject.unknown_words(), *strays]), None)
 
     def condition(self) -> str | None:
-        """A leading clause that was not understood, as in "after I take two steps, how far is it?"."""
+        """A clause that cannot be followed, as in "after I take two steps, how far is it?"."""
+        for a, b in pairwise(self.tokens):  # a second question, or one within the first
+            if (a.is_(Tag.JOINER, "and") and b.text.startswith(("how ", "where", "what")) and self.asks) or (
+                a.tag is Tag.AUXILIARY and b.text == "where" and self.opens(Tag.ASKS, "what")
+            ):
+                return b.text
         commas = [k for k, token in enumerate(self.tokens) if token.tag is Tag.COMMA]
         lead = self.tokens[: commas[0]] if commas else []
         is_of_a_deed = any(a.tag is Tag.ME and b.tag in (Tag.WORD, Tag.CUE) for a, b in pairwise(lead))
@@ -141,5 +146,5 @@ def _stands_for_things(reader: Reader) -> bool:
     token, following = reader.peek(ahead), reader.peek(ahead + 1)
     if token.tag in (Tag.STATUS, Tag.SIZE, Tag.COLOR):
         is_adjective = following.tag in _IN_A_PHRASE
-        return not is_adjective and following.text not in _TOPIC_FOLLOWS
+        return not is_adjective and not (token.value == "changed" and following.text in _TOPIC_FOLLOWS)
     return token.tag in (*PLACES, Tag.RELATION, Tag.HEIGHT) and ahead > 1 - (token.tag is Tag.SPOT)

@@ -7,7 +7,9 @@ from whatmoved.language.phrases import Reader
 from whatmoved.language.vocabulary import Tag, Token
 
 _SENTENCES = re.compile(
-    r"(?<=[.!?;])\s+|,\s+(?=(?:what|where|how|which|is|are|has|was|did|can)\b)", re.IGNORECASE
+    r"(?<=[.!?;])\s+|,\s+(?=(?:what|where|how|which|is|are|has|was|did|can)\b)"
+    r"|\s+(?=(?:if|when)\s+i\s+(?:stand|sit|am|were)\s+(?:at|by|on|in|near|next)\b)",
+    re.IGNORECASE,
 )
 _STATEMENT = re.compile(
     r"\s*(?:(?:if|when|suppose)\s+)?(?:i|we|you)\s?(?:am|are|were|was|['\u2019]?m|['\u2019]re)\s+(?:now\s+|currently\s+)?"

@@ -17,7 +17,12 @@ def read_walking(sentence: Sentence) -> Query | None:
     between = next((k for k, token in enumerate(tokens) if token.is_(Tag.RELATION, "between")), None)
     is_between_me = between is not None and Reader(tokens, between + 1).take(Tag.ME) is not None
     stepping = next((token.value for token in tokens if token.tag is Tag.STEPPING), None)
-    is_warning = "obstacle" in cues or is_between_me or stepping or ("block" in cues and sentence.has(Tag.ME))
+    is_warning = (
+        "obstacle" in cues
+        or is_between_me
+        or stepping
+        or ("block" in cues and (sentence.has(Tag.ME) or (sentence.has(Tag.SIDE) and sentence.says("clear"))))
+    )
     is_warning = is_warning or (sentence.yes_no and "go" in cues and sentence.says("straight"))
     if way is None and not is_warning:
         return None
@@ -27,10 +32,11 @@ def read_walking(sentence: Sentence) -> Query | None:
     before = Sentence([each for each in tokens[:split] if not each.is_(Tag.CUE, "block")])
     asks_what = before.has_subject or sentence.has(Tag.STATUS) or "changes" in cues
     is_passing = "path" in cues and (
-        asks_what or tokens[split].text.endswith("the way") or before.has(Tag.RELATION)
+        asks_what or any(each.text.endswith("the way") for each in tokens) or before.has(Tag.RELATION)
     )
     if is_warning or is_passing or "block" in cues:
         obstacle = before.subject if is_known(before.subject, tokens) else ANYTHING
+        obstacle = ANYTHING if obstacle.points_back and sentence.says("clear") else obstacle
         obstacle = obstacle.without(*(each for each in obstacle.filters if each.asserted))
         side = stepping or next((each.value for each in tokens if each.tag is Tag.SIDE and goal is None), "")
         detail = _sort_of_warning(sentence, is_general=goal is None and not side and "path" not in cues)
