@@ -29,7 +29,7 @@ def enter(asking: Asking, tagger: Tagger, given: AnySituation) -> Situation:
 
 
 def suppose(asking: Asking, turn: Turn) -> Situation | None:
-    """Where the question puts the person instead, if it does: "if I turn left", "from the sofa to the door"."""
+    """Where the question puts the person instead, if it does: "if I turn left", "from the sofa"."""
     query = turn.query
     if query.origin and query.topic in ("route", "warning"):
         bearings = (("front", query.other),) if query.other else ()

@@ -65,7 +65,7 @@ def told(asking: Asking, thing: Thing) -> str:
 
 
 def hazards(asking: Asking, things: Sequence[Thing], anywhere: bool = False) -> list[Hazard]:
-    """Those of the things that someone who walks by memory could run into; by default, from where they are."""
+    """Those that someone who walks by memory could run into; by default, from where they are."""
     then, pose = asking.room.then, asking.pose
     suspects = [each for each in things if each.has_changed and stands_free(asking, each)]
     reasons = _on_the_ways(asking, pose) if pose and suspects else {}

@@ -7,7 +7,7 @@ import numpy as np
 from whatmoved.answers.asking import Asking
 from whatmoved.answers.room import Thing
 from whatmoved.floorplan.ground import BODY_M, Ground, is_obstacle, samples
-from whatmoved.floorplan.solids import Pose
+from whatmoved.floorplan.solids import Pose, unit
 
 _FARTHEST_M = 8.0
 _OWN_M = 0.25  # a surface this near a thing's box is that thing's; a wall's box may lie on its far face
@@ -21,7 +21,7 @@ class Bump:
 
 
 def first_bump(asking: Asking, start: complex, end: complex, ground: Ground | None = None) -> Bump | None:
-    """By the map, and so whether or not it is a listed object. With no `ground`, only what never moved counts."""
+    """By the map, so also what is no listed object. With no `ground`, only what never moved counts."""
     floor = asking.ground().floor
     line = samples([start, end])
     clearance = (ground or floor).clearance[floor.index(line)]
@@ -37,6 +37,8 @@ def first_bump(asking: Asking, start: complex, end: complex, ground: Ground | No
     stop = complex(line[int(is_bump.argmax())])
     touched = np.flatnonzero((ground or floor).clearance <= floor.cell_m / 2)
     point = complex(floor.centers[touched[np.abs(floor.centers[touched] - stop).argmin()]])
+    if abs(((point - stop) / unit(end - start)).imag) <= floor.cell_m:  # dead ahead, but for the cells' grain
+        point = stop + unit(end - start) * max(abs(point - stop), 0.01)
     owners = {
         each: each.after.beyond(point) + 0.1 * each.is_structure
         for each in asking.room.things

@@ -36,7 +36,7 @@ class _Survey:
 
 
 def warning(asking: Asking, query: Query) -> Answer:
-    """`detail` is "changed" or "usual" for changes only, "around" for every way, "clear" to ask in reverse."""
+    """`detail` is "changed" or "usual" for changes only, "around" for every way, "clear" if reversed."""
     room, goal = asking.room, reference.one(asking, query.other) if query.other else None
     pose, floor = asking.person([goal] if goal else []), asking.ground().floor
     if query.detail == "changed":
@@ -152,7 +152,7 @@ def _touched(asking: Asking, bump: Bump) -> str:
     thing = bump.thing
     if thing and thing.item.role == "object":
         return told(asking, thing)
-    where = asking.speech.nearest_side(asking.person(), Solid(bump.point, 1, 0.05, 0.05, 0, 1))
+    where = asking.speech.nearest_side(asking.person(), Solid(bump.point, 1, 0, 0, 0, 0))
     return joined(asking.names.briefly(thing) if thing else "something that I could not make out", where)
 
 

@@ -71,7 +71,7 @@ def room_type(asking: Asking, query: Query) -> Answer:
 
 
 def unscanned(asking: Asking) -> Answer:
-    """Patches of open floor within the scanned room that the later scan missed, and things it could not check."""
+    """Patches of open floor that the later scan missed, and things that could not be checked."""
     room, ground = asking.room, asking.ground()
     floor = ground.floor
     is_missed = ~floor.seen & (ground.clearance > 0.1)

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from dataclasses import replace
 
 from whatmoved.answers import reference
 from whatmoved.answers.asking import Asking
@@ -78,7 +79,8 @@ def _carried_out(start: Walk, move: Move, places: dict[str, Solid], is_set_aside
     others = [solid for key, solid in places.items() if key != move.id]
     is_slid = target is not None and _is_slid(source, target)
     # Nobody should stand where the thing is about to be pushed.
-    walk = start.to(Ground(floor, [*others, source, *([target] if target and is_slid else [])]), source)
+    swept = [target, replace(source, center=target.center)] if target and is_slid else []
+    walk = start.to(Ground(floor, [*others, source, *swept]), source)
     if walk is None and is_slid:
         walk, is_slid = start.to(Ground(floor, [*others, source]), source), False
     if walk is None:
@@ -109,7 +111,9 @@ def _carried_out(start: Walk, move: Move, places: dict[str, Solid], is_set_aside
         return walk.doing(_placing(asking, walk, move, is_slid), _turning(thing, move))
     if (walk := walk.to(Ground(floor, [*others, target]), target, carrying=thing)) is None:
         return None
-    walk = walk.facing(target.center)  # it is turned while it is still held, for it may fit only one way
+    walk = walk.facing(
+        target.center, thing
+    )  # it is turned while it is still held, for it may fit only one way
     return walk.doing(_turning(thing, move), _placing(asking, walk, move, is_slid))
 
 

@@ -87,12 +87,17 @@ class Walk:
     def route(self) -> list[Vector]:
         return [self.asking.room.point(each) for each in self.corners]
 
-    def facing(self, point: complex) -> Self:
+    def facing(self, point: complex, carrying: Thing) -> Self:
         """Turned to it, by whole hours, unless it is more or less ahead."""
         turn_deg = round(math.degrees(cmath.phase(self.pose.sees(point))) / 30) * 30
         if abs(turn_deg) <= 30:
             return self
-        step = Step(text=sentence(self.asking.speech.turn(turn_deg)), action="walk", turn_deg=turn_deg)
+        step = Step(
+            text=sentence(self.asking.speech.turn(turn_deg)),
+            action="walk",
+            turn_deg=turn_deg,
+            object=carrying.id,
+        )
         pose = replace(self.pose, facing=self.pose.facing * cmath.rect(1, math.radians(turn_deg)))
         return replace(self.doing(step), pose=pose)
 
@@ -102,7 +107,8 @@ class Walk:
         gaps = solid.distances(way)
         closest = complex(way[gaps.argmin()])
         if not is_obstacle(solid) and gaps.min() < BODY_M:
-            return f"stepping over {name}, after {self.asking.speech.at_least(abs(closest - self.pose.position))}"
+            after = self.asking.speech.at_least(abs(closest - self.pose.position))
+            return f"stepping over {name}, after {after}"
         side = "left" if ((solid.nearest_to(closest) - closest) / leg.end.facing).imag > 0 else "right"
         return joined(f"passing {name}", f"on your {side}", height_warning(solid) * (solid.bottom > CANE_M))
 

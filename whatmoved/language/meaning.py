@@ -51,7 +51,7 @@ class Phrase:
         return replace(self, filters=(*self.filters, *added))
 
     def claims(self) -> tuple[Filter, ...]:
-        """What a yes or no is asked about: the main verb with all that follows it, or else the last thing said."""
+        """What a yes or no is about: the main verb with all that follows it, or else the last thing said."""
         said = [each for each in self.filters if each.asserted]
         verb = next((k for k, each in enumerate(said) if each.kind == "status"), -1)
         return tuple(said[verb:])

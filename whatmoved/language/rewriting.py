@@ -1,4 +1,4 @@
-"""Tags that depend on their neighbours, and word orders that are turned into the one that the grammar reads."""
+"""Tags that depend on their neighbours, and word orders turned into the one that the grammar reads."""
 
 from dataclasses import replace
 

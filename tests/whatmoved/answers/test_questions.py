@@ -61,6 +61,33 @@ from whatmoved import Guide, InvalidRequestError, Style
         ("What is hanging on the wall?", "text", None, "tv"),
         ("What is on the sofa?", "text", None, "pillow"),
         ("Which is nearer, the table or the sofa?", "text", None, "sofa"),
+        ("Has anyone moved the sofa?", "yes_no", False, "sofa"),
+        ("Is the red chair where it used to be?", "yes_no", False, "red chair"),
+        ("Is the sofa in its usual place?", "yes_no", True, "sofa"),
+        ("Is everything the same?", "yes_no", False, "red chair"),
+        ("Are all the chairs green?", "yes_no", False, "red chair"),
+        ("Did all the chairs move?", "yes_no", False, "near chair"),
+        ("Did the chairs move?", "yes_no", True, "red chair"),
+        ("Are there more than three chairs?", "yes_no", False, "red chair"),
+        ("Is there only one sofa?", "yes_no", True, "sofa"),
+        ("Is there a sofa and a bed?", "yes_no", False, "sofa"),
+        ("How many chairs and tables are there?", "count", 4, "red chair"),
+        ("Did the red chair move to the left?", "yes_no", True, "red chair"),
+        ("Did the red chair get closer to the table?", "yes_no", False, "red chair"),
+        ("Is the red chair nearer the sofa than it was?", "yes_no", True, "red chair"),
+        ("Did anything other than the red chair move?", "yes_no", False, None),
+        ("Has anything been put on the table?", "yes_no", False, None),
+        ("What was taken from the table?", "description", None, "vase"),
+        ("Where did the red chair move from?", "direction", 1, "red chair"),
+        ("Where did I leave the red chair?", "direction", 12, "red chair"),
+        ("Is the door blocked?", "yes_no", False, None),
+        ("Is there anything above my head?", "yes_no", False, None),
+        ("Is the box on the cabinet?", "yes_no", False, "box"),
+        ("Am I facing the window?", "yes_no", True, "window"),
+        ("If I turn around, which way is the sofa?", "direction", 4, "sofa"),
+        ("Which way is the sofa facing?", "direction", 3, "sofa"),
+        ("How high is the lamp?", "distance", 2.05, "lamp"),
+        ("How far is the wall on my left?", "distance", 2.49, "wall-2"),
         ("Is this a bathroom?", "yes_no", False, "sofa"),
     ],
 )
@@ -84,6 +111,9 @@ def test_the_measured_value(ask, question, kind, value, first):
         ("Where is the red chair relative to the table?", ["Before, it was"]),
         ("How much did the red chair turn?", ["40 degrees anticlockwise"]),
         ("What happened to the vase?", ["gone", "on the table"]),
+        ("How far is the sofa in feet?", ["8.2 feet"]),
+        ("How many steps is it to the sofa?", ["four steps"]),
+        ("Where is the door handle?", ['did not understand "handle"']),
         ("What is in the room?", ["three chairs", "a sofa"]),
     ],
 )
@@ -120,6 +150,26 @@ def test_what_cannot_be_known_is_unknown_with_the_reason(ask, question, reason):
 def test_other_matters_are_not_understood(ask, question):
     answer = ask(question)
     assert (answer.kind, answer.topic, answer.objects) == ("unknown", None, [])
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Wo ist das Sofa?",
+        "Has the red chair been knocked over?",
+        "Is the table 2 metres long?",
+        "Is the sofa facing the table?",
+        "Are there more chairs than tables?",
+        "How many drawers does the cabinet have?",
+        "How many people can sit on the sofa?",
+        "Is nothing missing?",
+        "After I take two steps, how far is the sofa?",
+        "Where is the sofa and how far is the table?",
+    ],
+)
+def test_a_word_that_was_not_understood_is_never_passed_over(ask, question):
+    answer = ask(question)
+    assert (answer.kind, answer.topic) == ("unknown", None), answer.text
 
 
 def test_the_location_is_that_of_the_visit_asked_about(ask):
@@ -187,6 +237,7 @@ def test_a_thing_in_an_unscanned_part_is_neither_there_nor_gone():
         assert answer.kind == "unknown"
         assert "did not cover" in answer.text
     assert guide.ask("How many chairs are there?").text.startswith("At least two")
+    assert guide.ask("Did any chair move?").kind == "unknown"
     assert "could not check" in guide.ask("What changed?").text
 
 
@@ -216,6 +267,9 @@ def test_an_answer_that_rests_on_a_guessed_name_says_so():
     assert "guessed" in answer.warnings[0]
     assert (guide.ask("Is there a bed?").value, guide.ask("Is there a bed?").measured) == (False, False)
     assert guide.ask("Is there a piano?").kind == "unknown"
+    unnamed = (items[3].model_copy(update={"label": None}), *items[:3], *items[4:])
+    partly = labelled.model_copy(update={"items": unnamed, "has_labels": False, "vocabulary": ("bed",)})
+    assert Guide(partly).ask("Is there a bed?").kind == "unknown"
 
 
 def test_the_comparisons_warnings_and_situation_carry_over():

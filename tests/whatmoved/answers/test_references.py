@@ -151,13 +151,35 @@ def test_the_question_may_say_where_the_person_is(guide):
 
 @pytest.mark.parametrize(
     "words",
-    ["at the piano", "sitting on the chair", "facing the window", "in the middle of the room", "hello"],
+    [
+        "at the piano",
+        "sitting on the chair",
+        "facing the window",
+        "in the middle of the room",
+        "two metres from the door",
+        "at the door, facing left",
+        "hello",
+    ],
 )
 def test_an_unclear_situation_is_never_guessed(guide, words):
     answer = guide.ask("How far is the table?", words)
     assert (answer.kind, answer.value, answer.situation) == ("clarification", None, None)
     with pytest.raises(InvalidRequestError, match="not clear"):
         guide.place(SituationInWords(text=words))
+
+
+def test_an_unclear_situation_holds_up_only_the_questions_that_need_one(guide):
+    answer = guide.ask("How many chairs are there?", "at the piano")
+    assert (answer.value, answer.situation) == (3, None)
+    assert "no piano" in answer.warnings[0]
+
+
+def test_a_reply_settles_which_place_was_meant(guide):
+    question, situation = "How far is the sofa?", "sitting on the chair, facing the table"
+    asked = guide.ask(question, situation)
+    answer = guide.ask("the red one", situation, objects=asked.objects, previous_question=question)
+    assert (answer.kind, answer.objects) == ("distance", ["sofa"])
+    assert answer.situation.position[:2] == (2.8, 2.4)
 
 
 def test_the_graph_has_both_visits_and_the_five_kinds_of_relation(guide):

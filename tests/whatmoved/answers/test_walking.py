@@ -46,6 +46,60 @@ def test_furniture_that_never_moved_is_in_the_way_too():
     assert guide.ask("Has anything changed on my way?", person).value is False
 
 
+@pytest.mark.parametrize("gap_m", [0.1, 0.3, 1.0])
+def test_a_wall_ahead_is_in_the_way_and_at_twelve(gap_m):
+    answer = changed().ask("Is anything in my way?", standing(6 - gap_m, 4.0, 0))
+    assert (answer.value, answer.location.clock) == (True, 12)
+    assert "the wall, at your 12 o'clock" in answer.text
+    assert changed().ask("Is anything in my way?", standing(6 - gap_m, 3.3, 180)).objects != answer.objects
+
+
+def test_a_surface_that_is_no_listed_object_is_in_the_way_all_the_same():
+    room = inventory(FURNITURE | {"screen": Piece("screen", 1.5, 2.5, (0.1, 1, 1.8))})
+    guide = Guide(
+        room.model_copy(update={"items": tuple(each for each in room.items if each.id != "screen")})
+    )
+    for question in ("Is anything in my way?", "Is anything in my way to the window?"):
+        answer = guide.ask(question, AT_THE_DOOR)
+        assert answer.value is True
+        assert "could not make out, at your 12 o'clock, 0.9 metres" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("question", "heading_deg", "is_blocked"),
+    [
+        ("Is anything in my way?", 0, False),
+        ("Will I bump into anything if I step back?", 0, True),
+        ("Is anything in my way to the left?", 90, True),
+        ("Is there an obstacle on my right?", 90, False),
+        ("Any hazards?", 0, True),
+    ],
+)
+def test_a_warning_is_about_the_direction_asked(question, heading_deg, is_blocked):
+    guide = changed(bag=Piece("bag", 2.3, 2.5, (0.3, 0.3, 0.3)))
+    assert guide.ask(question, standing(3, 2.5, heading_deg)).value is is_blocked
+
+
+def test_a_low_thing_is_stepped_over_and_warned_of():
+    guide = changed(cable=Piece("cable", 2, 2.5, (0.05, 2, 0.025)))
+    assert guide.ask(ON_MY_ROUTE, AT_THE_DOOR).objects == ["cable"]
+    assert "stepping over the cable" in guide.ask("Take me to the window", AT_THE_DOOR).text
+
+
+def test_a_way_may_start_elsewhere_or_end_at_an_old_place(ask):
+    assert ask("How do I get from the cabinet to the table?").route[0][:2] == pytest.approx(
+        (1, 0.95), abs=0.05
+    )
+    end = ask("Take me to where the red chair was").route[-1]
+    assert Solid.of(FURNITURE["red chair"].box).beyond(complex(*end[:2])) < 0.65
+
+
+def test_a_door_is_swung_back_and_not_carried():
+    answer = changed(door=FURNITURE["door"].to(0.45, 2.95, 90)).ask("Put the door back", standing(2, 2, 180))
+    assert (answer.steps[-1].action, answer.steps[-1].turn_deg) == ("turn_object", -90)
+    assert not {"put", "slide"} & {step.action for step in answer.steps}
+
+
 @pytest.mark.parametrize(
     "question",
     [
@@ -64,6 +118,7 @@ def test_no_way_is_called_safe(question):
 
 def test_the_unscanned_part_is_named():
     guide = Guide(inventory(FURNITURE, FURNITURE, unscanned=Piece(None, 3.25, 2.5, (1.5, 5, 1))))
+    assert "patch" in guide.ask("Which part was not scanned?", AT_THE_DOOR).text
     for question, kind in ((ON_MY_ROUTE, "unknown"), ("How do I get to the window?", "route")):
         answer = guide.ask(question, AT_THE_DOOR)
         assert answer.kind == kind
@@ -141,6 +196,7 @@ def check_restored(before, after, situation, question="How do I put everything b
                 at.real, at.imag, **({} if is_home else {"bottom": 0})
             )
             placed = Solid.of(places[step.object].box)
+            assert placed.beyond(outcome.trail[-1]) > 0, answer.text
             assert placed.bottom > 0.2 or max(placed.overlap(solid) for solid in others.values()) < 0.1, (
                 answer.text
             )
