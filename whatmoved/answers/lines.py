@@ -35,7 +35,7 @@ def first_bump(asking: Asking, start: complex, end: complex, ground: Ground | No
     if not (is_bump := np.where(is_leaving, is_closer, clearance < BODY_M - 0.04)).any():
         return None
     stop = complex(line[int(is_bump.argmax())])
-    touched = np.flatnonzero((ground or floor).clearance <= floor.cell_m / 2)
+    touched = np.flatnonzero((ground or floor).clearance < 0.49 * floor.cell_m)
     point = complex(floor.centers[touched[np.abs(floor.centers[touched] - stop).argmin()]])
     if abs(((point - stop) / unit(end - start)).imag) <= floor.cell_m:  # dead ahead, but for the cells' grain
         point = stop + unit(end - start) * max(abs(point - stop), 0.01)
