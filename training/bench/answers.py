@@ -152,7 +152,11 @@ def _put_back(report: AnswersReport, room: Guide, truth: Truth, seed: int) -> No
                 bool(answer.steps)
                 and abs(ended[answer.objects[0]] - complex(*each.before.center[:2])) <= _RESTORED_M
             )
-            report.note("putting back", is_home, answer, f"Seed {seed}, {question}")
+            about = f"Seed {seed}, {question}"
+            report.note("putting back", is_home, answer, about)
+            report.note(
+                "putting back, led all the way", is_home and "no way" not in answer.text, answer, about
+            )
 
 
 def _offset(situation: Situation, box: Box) -> complex:

@@ -14,7 +14,7 @@ from whatmoved.answers.walking import Walk, numbered
 from whatmoved.dialogue import Answer, Step
 from whatmoved.floorplan.ground import Ground
 from whatmoved.floorplan.legs import STEP_M
-from whatmoved.floorplan.order import Move, collide, moves_back
+from whatmoved.floorplan.order import Move, moves_back
 from whatmoved.floorplan.solids import Solid
 from whatmoved.language import Phrase, Query
 
@@ -22,6 +22,7 @@ _SLIDE_M = 0.7  # a shorter way is pushed or slid, from where one stands
 _RAISED_M = 0.25
 _HEAVY_M3 = 0.6
 _GRAIN_M = 0.05
+_NO_ROOM = "Take it out of the room: I found no free floor for it."
 
 
 def rearrangement(asking: Asking, query: Query) -> Answer:
@@ -41,26 +42,18 @@ def rearrangement(asking: Asking, query: Query) -> Answer:
     homes = {each.id: each.before for each in room.changed if each.before and each.status == "moved"}
     loose = {key: solid for key, solid in places.items() if room.by_id[key].status != "altered"}
     handled: list[Thing] = []
-    stuck: list[Thing] = []
-    for move in moves_back([each.id for each in movable], loose, homes, asking.ground().floor):
+    for move in moves_back([each.id for each in movable], loose, homes, room.now and room.now.floor):
         thing = room.by_id[move.id]
-        is_held_up = thing in stuck or any(
-            move.target and collide(move.target, places[each.id]) for each in stuck
+        name = (
+            f"{asking.names.briefly(thing)} that you set aside"
+            if thing in handled
+            else asking.names.of(thing)
         )
-        if is_held_up or (longer := _carried_out(walk, move, places, is_set_aside=thing in handled)) is None:
-            stuck += [] if thing in stuck else [thing]
-            continue
-        walk = longer
+        walk = (room.now and _carried_out(walk, move, places, name)) or _told_from_afar(walk, move, name)
         handled.append(thing)
         places.pop(move.id)
         places |= {move.id: move.target} if move.target else {}
-    notes[:0] = [
-        f"I found no way across the scanned floor to deal with {asking.names.of(each)}. {story(asking, each)}"
-        for each in stuck
-    ]
     things = list(dict.fromkeys([*([] if subject.is_open else movable), *handled, *wanted]))
-    if not walk.steps:
-        raise asking.unknown(notes, things)
     if not asking.speech.is_short:
         notes.append(f"A step is {asking.speech.length(STEP_M)}. {CAUTION}")
     text = "\n".join(filter(None, [*numbered(walk.steps), " ".join(notes)]))
@@ -73,7 +66,7 @@ def _wanted(asking: Asking, phrase: Phrase) -> list[Thing]:
     return reference.meant(asking, phrase, lambda each: each.status == "moved")
 
 
-def _carried_out(start: Walk, move: Move, places: dict[str, Solid], is_set_aside: bool) -> Walk | None:
+def _carried_out(start: Walk, move: Move, places: dict[str, Solid], name: str) -> Walk | None:
     asking, source, target = start.asking, move.source, move.target
     thing, floor, names = asking.room.by_id[move.id], asking.ground().floor, asking.names
     others = [solid for key, solid in places.items() if key != move.id]
@@ -85,7 +78,6 @@ def _carried_out(start: Walk, move: Move, places: dict[str, Solid], is_set_aside
         walk, is_slid = start.to(Ground(floor, [*others, source]), source), False
     if walk is None:
         return None
-    name = f"{names.briefly(thing)} that you set aside" if is_set_aside else names.of(thing)
     sentences = [f"Find {name}, {asking.speech.nearest_side(walk.pose, source)}."]
     if move.makes_way_for:
         sentences.append(f"It must make way for {names.of(asking.room.by_id[move.makes_way_for])}.")
@@ -101,9 +93,7 @@ def _carried_out(start: Walk, move: Move, places: dict[str, Solid], is_set_aside
     if is_heavy := source.area * source.height > _HEAVY_M3:
         sentences.append("It is large, so you may need help.")
     if target is None:
-        return walk.saying(
-            " ".join([*sentences, "Take it out of the room: I found no free floor for it."]), thing
-        )
+        return walk.saying(" ".join([*sentences, _NO_ROOM]), thing)
     walk = walk.saying(
         " ".join(sentences + ["Take hold of it." if is_heavy else "Pick it up."] * (not is_slid)), thing
     )
@@ -111,10 +101,21 @@ def _carried_out(start: Walk, move: Move, places: dict[str, Solid], is_set_aside
         return walk.doing(_placing(asking, walk, move, is_slid), _turning(thing, move))
     if (walk := walk.to(Ground(floor, [*others, target]), target, carrying=thing)) is None:
         return None
-    walk = walk.facing(
-        target.center, thing
-    )  # it is turned while it is still held, for it may fit only one way
+    walk = walk.facing(target.center, thing)
+    # It is turned while it is still held, for it may fit only one way.
     return walk.doing(_turning(thing, move), _placing(asking, walk, move, is_slid))
+
+
+def _told_from_afar(walk: Walk, move: Move, name: str) -> Walk:
+    """With no way to lead the person, the move itself can still be told, perhaps to someone who helps."""
+    asking, thing = walk.asking, walk.asking.room.by_id[move.id]
+    where = asking.speech.position(walk.pose, move.source)
+    walk = walk.saying(
+        f"I found no way across the scanned floor for {name}, {where}, so you may need help.", thing
+    )
+    if move.target is None:
+        return walk.saying(_NO_ROOM, thing)
+    return walk.doing(_placing(asking, walk, move, is_slid=True), _turning(thing, move))
 
 
 def _is_slid(source: Solid, target: Solid) -> bool:
@@ -131,9 +132,8 @@ def _placing(asking: Asking, walk: Walk, move: Move, is_slid: bool) -> Step | No
     if not (ahead or left):
         return None
     if is_slid:
-        words = "slide it " + speech.offset(
-            ahead, left, ("forward", "back"), ("to your left", "to your right")
-        )
+        verb = "slide it " if _is_slid(move.source, move.target) else "as you face now, move it "
+        words = verb + speech.offset(ahead, left, ("forward", "back"), ("to your left", "to your right"))
     else:
         words = (
             f"put it {'down' if move.target.bottom < _RAISED_M else 'back'} with its middle "

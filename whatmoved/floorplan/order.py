@@ -58,7 +58,7 @@ def moves_back(
             if other not in done and other not in busy and _rests_on(homes[key], homes[other]):
                 yield from bring(other, busy)
         for other in list(places):
-            if other in places and other != key and other not in done and collide(homes[key], places[other]):
+            if other in places and other != key and other not in done and _collide(homes[key], places[other]):
                 yield from bring(other, busy) if other in homes and other not in busy else aside(other, key)
         if key not in done:
             yield Move(key, places.get(key, now[key]), homes[key])
@@ -72,7 +72,7 @@ def moves_back(
             yield from bring(key, ())
 
 
-def collide(first: Solid, second: Solid) -> bool:
+def _collide(first: Solid, second: Solid) -> bool:
     shared_m = min(first.top, second.top) - max(first.bottom, second.bottom)
     return shared_m > _TOUCH_M and first.overlap(second) > _TOUCH_M
 

@@ -227,6 +227,16 @@ def test_a_new_thing_in_the_old_place_is_set_aside_first():
     assert [step.object for step in answer.steps if step.action in ("put", "slide")] == ["bin", "red chair"]
 
 
+def test_with_no_way_to_it_the_move_alone_is_told():
+    before = FURNITURE | {"screen": Piece("screen", 3.2, 2.5, (0.1, 5.4, 1.8))}
+    after = before | {"near chair": before["near chair"].to(5, 3, 30)}
+    answer = Guide(inventory(after, before)).ask("Put the moved chair back", AT_THE_DOOR)
+    assert [step.action for step in answer.steps] == ["other", "slide", "turn_object"]
+    assert "no way" in answer.steps[0].text
+    ended = follow(answer.steps, AT_THE_DOOR, {"near chair": 5 + 3j}).centers["near chair"]
+    assert ended == pytest.approx(3.8 + 3.9j, abs=0.02)
+
+
 def test_a_table_goes_back_before_what_stood_on_it():
     before = FURNITURE | {
         "stand": Piece("stand", 3, 2.5, (0.5, 0.5, 0.6)),
