@@ -1,6 +1,7 @@
 """The two ways to install without a checkout. Both need a package index, and share one environment."""
 
 import os
+import re
 import subprocess
 import sys
 import venv
@@ -54,11 +55,17 @@ def test_an_install_with_no_extras_runs_the_demo(source, scripts, tmp_path):
     pip = (sys.executable, "-m", "pip", "--python", python)
     run(*pip, "uninstall", "--yes", "whatmoved", cwd=tmp_path)
     run(*pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", source(tmp_path), cwd=tmp_path)
-    assert "open3d" not in run(*pip, "freeze", cwd=tmp_path)
+    assert not {"open3d-cpu", "open3d", "torch"} & set(
+        re.findall(r"(?m)^[\w-]+", run(*pip, "freeze", cwd=tmp_path))
+    )
 
     output = run(scripts / "whatmoved", "demo", cwd=tmp_path)
     assert "\n1. " in output
     assert (tmp_path / "whatmoved-demo.png").read_bytes().startswith(b"\x89PNG")
+
+    folder = run(python, "-c", "import whatmoved.sample as s; print(s.__path__[0])", cwd=tmp_path).strip()
+    scans = Path(folder) / "before.ply", Path(folder) / "after.ply"
+    assert "moved" in run(scripts / "whatmoved", "ask", *scans, "What changed?", cwd=tmp_path)
 
     servers = "import service.cli.serving, service.gateway.app, model_server.app as app; print(app.__file__)"
     assert Path(run(python, "-c", servers, cwd=tmp_path).strip()).is_relative_to(scripts.parent)

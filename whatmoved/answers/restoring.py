@@ -42,7 +42,7 @@ def rearrangement(asking: Asking, query: Query) -> Answer:
     homes = {each.id: each.before for each in room.changed if each.before and each.status == "moved"}
     loose = {key: solid for key, solid in places.items() if room.by_id[key].status != "altered"}
     handled: list[Thing] = []
-    for move in moves_back([each.id for each in movable], loose, homes, room.now and room.now.floor):
+    for move in moves_back([each.id for each in movable], loose, homes, room.now.floor if room.now else None):
         thing = room.by_id[move.id]
         name = (
             f"{asking.names.briefly(thing)} that you set aside"
