@@ -207,3 +207,34 @@ def test_a_palette_is_not_taken_for_colour(things, moved_chair, ids):
     (change,) = compare(things, things | {"chair": moved_chair}, painted).changes
     assert change.text.startswith("An object, about")
     assert change.distance_m == pytest.approx(1.0, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (chair((2.6, 2.3, 0), (200, 40, 40)), chair((4.2, 3.0, 0))),
+        (
+            block("box", (0.5, 0.5, 0.5), (2.6, 2.3, 0), (200, 30, 30)),
+            block("pouf", (0.5, 0.5, 0.5), (4.2, 3, 0), (40, 40, 200)),
+        ),
+        (
+            block("plant", (0.4, 0.4, 1), (2.6, 2.3, 0), (30, 140, 40)),
+            block("bin", (0.35, 0.35, 0.5), (4.2, 3, 0), (90, 90, 90)),
+        ),
+    ],
+)
+def test_labelled_things_of_one_shape_that_swapped_places_are_told_by_colour(things, first, second):
+    old = things | {"chair": first, "other": second}
+    new = things | {"chair": first.shifted(1.6, 0.7), "other": second.shifted(-1.6, -0.7)}
+    changes = whatmoved.compare(scan(old, 1, labelled=True), scan(new, 2, labelled=True)).changes
+    assert [(each.kind, each.distance_m) for each in changes] == [
+        ("moved", pytest.approx(1.75, abs=0.05))
+    ] * 2
+
+
+def test_labelled_twins_that_only_changed_colour_did_not_move(things):
+    old, new = (
+        things | {"chair": chair((2.6, 2.3, 0), color), "twin": chair((4.2, 3, 0), color)}
+        for color in ((200, 40, 40), (40, 40, 200))
+    )
+    assert whatmoved.compare(scan(old, 1, labelled=True), scan(new, 2, labelled=True)).changes == []

@@ -54,7 +54,12 @@ def _in_the_room(asking: Asking, phrase: Phrase) -> tuple[list[Thing], list[str]
     else:
         opening = f"I found nothing that {did}{where}, in the space that both scans cover."
     unseen = [each for each in room.contents if each.status == "unseen"]
-    if unseen := reference.fits(asking, unseen, phrase.without(said) if said else phrase, past=False):
+    unseen = reference.fits(asking, unseen, phrase.without(said) if said else phrase, past=False)
+    if not said or said.value != "removed":  # what is there now is a hazard, whenever it came
+        dangers = hazards(asking, unseen)
+        sentences[:0] = [_warned(asking, each) for each in dangers]
+        unseen = [each for each in unseen if all(each is not danger.thing for danger in dangers)]
+    if unseen:
         which = f"{number(len(unseen))} thing{'s' * (len(unseen) > 1)}"
         if not asking.speech.is_short:
             which = asking.tour(asking.nearest_first(unseen))

@@ -30,7 +30,7 @@ class Hazard:
 def intruders(asking: Asking, way: Complexes) -> list[Thing]:
     """Changed things that reach into a way, and farther than they did; the first to be met first."""
     found = []
-    for thing in asking.room.changed:
+    for thing in asking.room.unsettled:
         if thing.after and stands_free(asking, thing):
             gaps = thing.after.distances(way)
             was = thing.before.distances(way).min() if thing.before and is_obstacle(thing.before) else np.inf
@@ -67,7 +67,7 @@ def told(asking: Asking, thing: Thing) -> str:
 def hazards(asking: Asking, things: Sequence[Thing], anywhere: bool = False) -> list[Hazard]:
     """Those that someone who walks by memory could run into; by default, from where they are."""
     then, pose = asking.room.then, asking.pose
-    suspects = [each for each in things if each.has_changed and stands_free(asking, each)]
+    suspects = [each for each in things if each.status != "unchanged" and stands_free(asking, each)]
     reasons = _on_the_ways(asking, pose) if pose and suspects else {}
     for thing in suspects:
         was_open = then is not None and then.clearance[then.floor.index(thing.latest.center)] >= BODY_M

@@ -11,7 +11,7 @@ from whatmoved.answers.asking import Asking
 from whatmoved.answers.hazards import CAUTION, hazards, intruders, told
 from whatmoved.answers.lines import Bump, first_bump, straight_ahead
 from whatmoved.answers.room import Thing
-from whatmoved.answers.speech import joined, sentence
+from whatmoved.answers.speech import hangs_free, joined, sentence
 from whatmoved.answers.stories import story
 from whatmoved.answers.walking import coverage, ways_from
 from whatmoved.dialogue import Answer
@@ -97,14 +97,15 @@ def _onward(asking: Asking, pose: Pose, query: Query, only_changes: bool) -> _Su
     if query.detail == "around":
         others = [
             each.thing
-            for each in hazards(asking, asking.room.changed, anywhere=True)
+            for each in hazards(asking, asking.room.unsettled, anywhere=True)
             if each.thing not in survey.things
         ]
         survey.things += others
         survey.sentences += [f"Take care: {told(asking, each)}." for each in others]
         survey.where = "where you might walk" if others else survey.where
-    if bump:
-        is_close = abs(bump.point - pose.position) <= _NEXT_STEPS_M
+    if bump and (bump.thing is None or bump.thing not in survey.things):
+        is_overhead = bump.thing is not None and hangs_free(bump.thing.latest)
+        is_close = is_overhead or abs(bump.point - pose.position) <= _NEXT_STEPS_M
         survey.things += [bump.thing] * (is_close and not only_changes)
         survey.sentences.append(f"That way you come to {_touched(asking, bump)}.")
     return survey
@@ -140,7 +141,7 @@ def _add_changes(asking: Asking, survey: _Survey, goal: Thing | None) -> None:
     # A change that the comparison missed still shows on the map, as a surface where there was room to walk.
     cells = now.floor.index(way)
     is_new = (now.floor.clearance[cells] < _STRAY_M) & (then.clearance[cells] >= BODY_M + 0.05)
-    for thing in asking.room.changed if is_new.any() else ():
+    for thing in asking.room.unsettled if is_new.any() else ():
         is_new &= thing.latest.distances(way) > BODY_M + _STRAY_M
     if is_new.any():
         point = complex(way[np.argmax(is_new)])

@@ -17,6 +17,7 @@ from whatmoved.language.nouns import kinds
 
 _SIDE_WORDS = {"front": "facing {}", "back": "with your back to {}"}
 _ROUGHLY = math.cos(math.radians(50))
+_UNSEEN_M = 3.0  # a scanned spot this much farther off is preferred: the unscanned one may be outside
 _ARM_M = 0.4
 _DOORSTEP_M = 0.3
 _SAME_SPOT_M = 0.15
@@ -162,7 +163,7 @@ def _standing_room(asking: Asking, wanted: complex) -> complex:
     if ground.clearance[here := floor.index(wanted)] >= ROOMY_M - 0.1 and floor.seen[here]:
         return wanted
     rank = np.where(
-        ground.clearance >= ROOMY_M - 0.1, np.abs(floor.centers - wanted) + 1.0 * ~floor.seen, np.inf
+        ground.clearance >= ROOMY_M - 0.1, np.abs(floor.centers - wanted) + _UNSEEN_M * ~floor.seen, np.inf
     )
     return complex(floor.centers[rank.argmin()]) if np.isfinite(rank.min()) else wanted
 

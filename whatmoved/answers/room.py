@@ -77,6 +77,7 @@ class Room:
         self.contents = [thing for thing in self.things if not thing.is_structure]
         self.walls = [thing for thing in self.things if thing.item.role == "wall"]
         self.changed = [thing for thing in self.things if thing.has_changed]
+        self.unsettled = [thing for thing in self.things if thing.status != "unchanged"]  # or may have
         self.landmarks = [
             thing
             for thing in self.contents

@@ -133,10 +133,13 @@ def _steps(halves: int) -> str:
     return f"{number(whole)}{' and a half' * half} step{'s' * (halves > 2)}" if whole else "half a step"
 
 
+def hangs_free(solid: Solid) -> bool:
+    """Whether a cane passes under it, and it is not flat on a wall like a window."""
+    return solid.bottom > CANE_M and (solid.breadth >= 0.1 or solid.height <= 0.3)
+
+
 def height_warning(solid: Solid) -> str:
-    if solid.bottom > CANE_M and solid.breadth < 0.1 and solid.height > 0.3:
-        return ""  # flat on a wall, like a window
-    if solid.bottom > CANE_M:
+    if hangs_free(solid):
         return f"at {'head' if solid.top > 1.4 else 'chest'} height, where a cane will not find it"
     return "low enough to trip over" if solid.top < 0.45 else ""
 

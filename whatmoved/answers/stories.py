@@ -19,9 +19,12 @@ def motion(asking: Asking, thing: Thing) -> str:
 
 def news(thing: Thing) -> str:
     """Empty for one that has not changed."""
-    return {"moved": "which has moved", "added": "which is new", "altered": "which has changed shape"}.get(
-        thing.status, ""
-    )
+    return {
+        "moved": "which has moved",
+        "added": "which is new",
+        "altered": "which has changed shape",
+        "unseen": "which may be new",
+    }.get(thing.status, "")
 
 
 def story(asking: Asking, thing: Thing) -> str:

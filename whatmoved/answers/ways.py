@@ -31,7 +31,9 @@ def route(asking: Asking, query: Query) -> Answer:
     name = f"the old place of {name}" if query.past else name
     ground, where = asking.ground(), sentence(f"{name} is {asking.place(goal, query.past, landmark=False)}")
     changed = [
-        each for each in asking.room.changed if (query.past or each is not goal) and stands_free(asking, each)
+        each
+        for each in asking.room.unsettled
+        if (query.past or each is not goal) and stands_free(asking, each)
     ]
     walk = start if place.beyond(start.pose.position) <= 0 else start.to(ground, place, past=changed)
     if walk is None:

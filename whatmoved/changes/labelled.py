@@ -133,7 +133,11 @@ def _surely_gone(side: Side, instance: Instance) -> float:
 def _stayed(before: Side, after: Side, fit: _Fit) -> bool:
     gone = _gone_share(before, fit.old), _gone_share(after, fit.new)
     needed = (0.1, 0.5) if fit.old.is_called(fit.new) else (0.4, 0.8)
-    return max(gone) < _OUT_OF_PLACE and fit.shares[0] > needed[0] and fit.shares[1] > needed[1]
+    is_in_place = max(gone) < _OUT_OF_PLACE and fit.shares[0] > needed[0] and fit.shares[1] > needed[1]
+    # Look-alikes that swapped places differ only in colour.
+    return is_in_place and not (
+        _is_recoloured(before, after, fit.old) and _is_recoloured(after, before, fit.new)
+    )
 
 
 def _could_move(before: Side, after: Side, old: Instance, new: Instance) -> bool:
@@ -142,6 +146,10 @@ def _could_move(before: Side, after: Side, old: Instance, new: Instance) -> bool
         left, arrived = (_is_out_of_place(side, each) for side, each in ((before, old), (after, new)))
         if _overlap(old, new):
             return min(_gone_share(before, old), _gone_share(after, new)) > _OUT_OF_PLACE / 2
+        if _is_recoloured(before, after, old) or _is_recoloured(after, before, new):
+            # A change of light must not pass for a swap, so its colour must turn up in the new place.
+            tints = (np.median(side.tints[each.rows], axis=0) for side, each in ((before, old), (after, new)))
+            return bool(math.dist(*tints) < UNLIKE)
         return left and arrived
     alike = np.abs(np.sort(old.box.size) - np.sort(new.box.size)).max() < 0.1
     return bool(alike) and min(_gone_share(before, old), _gone_share(after, new)) > 0.1

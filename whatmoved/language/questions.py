@@ -68,6 +68,8 @@ def _use(sentence: Sentence) -> Query | None:
         Tag.ATTRIBUTE
     ):
         return None
+    if query := _named_use(sentence):
+        return query
     for k, token in enumerate(tokens):
         following = tokens[k + 1 :]
         if not following and not token.is_(Tag.CUE, "suits"):
@@ -93,6 +95,21 @@ def _use(sentence: Sentence) -> Query | None:
         else:
             target = ANYTHING.having(*_places_of_the_person(tokens))
         return Query("affordance", target, yes_no=sentence.yes_no, detail=use.purpose if use else "")
+    return None
+
+
+def _named_use(sentence: Sentence) -> Query | None:
+    """In "is there a chair to sit on?" the purpose adds nothing, as long as it is what such things are for."""
+    tokens, subject = sentence.tokens, sentence.subject
+    if not (sentence.yes_no and sentence.has(Tag.THERE) and subject.nouns):
+        return None
+    for k in range(sentence.start + 1, len(tokens)):
+        if tokens[k].tag in (Tag.THAT, Tag.ME) or tokens[k].is_(Tag.TO, "to", "for"):
+            rest = [each for each in tokens[k:] if each.tag not in PLACES]
+            use = use_named(word for each in rest for word in each.text.split())
+            if use and use.fits(subject.nouns[0]) and not any(each.is_(Tag.ARTICLE, "the") for each in rest):
+                named = Sentence(tokens[:k]).subject.having(*_places_of_the_person(tokens[k:]))
+                return Query("existence", named, yes_no=True)
     return None
 
 

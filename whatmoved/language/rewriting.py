@@ -50,6 +50,7 @@ def _in_context(token: Token, before: list[Token], following: Token | None) -> l
             *_HEADS,
             *_BEFORE_A_HEAD[1:],
             Tag.ROOM,
+            Tag.THERE,
             Tag.STATUS,
         )
         return [replace(_THE, text=token.text) if is_article else Token(Tag.PRONOUN, "one", token.text)]
@@ -103,6 +104,14 @@ def _about_the_thing(tokens: list[Token]) -> list[Token]:
         and tokens[2].is_(Tag.RELATION, "near", "far")
     ):
         return [_IS, *tokens[3:], tokens[2], _ME]
+    end = _end_of_phrase(tokens, 1)
+    is_had = [each.text for each in (*tokens[:1], *tokens[end : end + 1], *tokens[-1:])] == [
+        "does",
+        "have",
+        "it",
+    ]
+    if is_had and tokens[-2].tag is Tag.RELATION:  # "does the table have anything on it?"
+        return [_IS, Token(Tag.THERE, "", "there"), *tokens[end + 1 : -1], *tokens[1:end]]
     return tokens
 
 

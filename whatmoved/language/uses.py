@@ -24,7 +24,7 @@ USES = (
     Use("rest your feet on", "rest feet, put feet", "ottoman, stool"),
     Use("put things on", "put, set, place", "table, desk, nightstand, counter, shelf, cabinet, dresser"),
     Use("work at", "work, write, study, work computer, use laptop", "desk, table"),
-    Use("eat at", "eat, dine, dinner, meal", "table, counter"),
+    Use("eat at", "eat, dine, dining, dinner, meal", "table, counter"),
     Use("store things in", "store, storage, keep, hold, put away, organize", "storage, container"),
     Use("keep clothes in", "store clothes, keep clothes, put clothes", "wardrobe, dresser, chest, coat rack"),
     Use("keep books in", "store book, keep book, put book, hold book", "shelf, cabinet"),

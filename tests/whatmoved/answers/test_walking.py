@@ -80,6 +80,16 @@ def test_a_warning_is_about_the_direction_asked(question, heading_deg, is_blocke
     assert guide.ask(question, standing(3, 2.5, heading_deg)).value is is_blocked
 
 
+def test_a_thing_that_only_the_later_scan_covers_is_a_hazard_too():
+    after = FURNITURE | {"shelf": Piece("shelf", 3, 2.5, (0.3, 0.8, 0.2), bottom=1.7)}
+    guide = Guide(inventory(after, FURNITURE, unseen=["shelf"]))
+    for question in (ON_MY_ROUTE, "Is anything in my way?"):
+        answer = guide.ask(question, AT_THE_DOOR)
+        assert (answer.value, answer.objects) == (True, ["shelf"])
+        assert "may be new" in answer.text
+    assert "Take care" in guide.ask("What changed?", AT_THE_DOOR).text
+
+
 def test_a_low_thing_is_stepped_over_and_warned_of():
     guide = changed(cable=Piece("cable", 2, 2.5, (0.05, 2, 0.025)))
     assert guide.ask(ON_MY_ROUTE, AT_THE_DOOR).objects == ["cable"]
