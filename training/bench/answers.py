@@ -43,7 +43,7 @@ _ABSENT = 8  # classes a room is asked about that it does not hold
 class Tally(BaseModel):
     asked: int = 0
     right: int = 0
-    declined: int = 0  # answered with `unknown` or a clarification; these count as not right
+    declined: int = 0  # answered with `unknown`, a clarification or "no way"; these count as not right
 
 
 class AnswersReport(Report):
@@ -68,7 +68,9 @@ class AnswersReport(Report):
         tally = self.tallies.setdefault(topic, Tally())
         tally.asked += 1
         tally.right += is_right
-        tally.declined += not is_right and answer.kind in ("unknown", "clarification")
+        tally.declined += not is_right and (
+            answer.kind in ("unknown", "clarification") or "no way" in answer.text
+        )
         self.mistakes += [] if is_right else [f"{about}: {answer.text}"]
 
 

@@ -9,7 +9,7 @@ from whatmoved.answers.graph import visit_graph
 from whatmoved.answers.names import Names
 from whatmoved.answers.room import Room, Thing
 from whatmoved.answers.speech import Speech, tidy
-from whatmoved.answers.topics import respond
+from whatmoved.answers.topics import respond, salvaged
 from whatmoved.dialogue import Answer, Question, SceneGraph, Style
 from whatmoved.errors import InvalidRequestError
 from whatmoved.frame import pose_of
@@ -46,7 +46,8 @@ class Guide:
         asking.mentioned = self._things(question.objects)
         given = SituationInWords(text=turn.situation[:2000]) if turn.situation else question.situation
         turn, situation, preamble = self._enter(asking, turn, given or self._room.inventory.situation)
-        answer = respond(asking, turn.query)
+        query = salvaged(asking, turn.query)
+        answer = respond(asking, query)
         if preamble and answer.kind != "clarification":
             answer = answer.model_copy(
                 update={"text": preamble + ("\n" if answer.text[:3] == "1. " else " ") + answer.text}
@@ -55,7 +56,7 @@ class Guide:
             update={
                 "text": tidy(answer.text),
                 "steps": [step.model_copy(update={"text": tidy(step.text)}) for step in answer.steps],
-                "topic": turn.query.topic,
+                "topic": query.topic,
                 "situation": situation,
                 "measured": not asking.rests_on_guess,
                 "warnings": self._warnings(asking, question),

@@ -16,7 +16,7 @@ from whatmoved.answers import (
 )
 from whatmoved.answers.asking import Asking, Interruption
 from whatmoved.dialogue import Answer, Topic
-from whatmoved.language import Query
+from whatmoved.language import Query, nouns
 
 _ANSWERERS: dict[Topic, Callable[[Asking, Query], Answer]] = {
     "direction": measures.direction,
@@ -36,6 +36,19 @@ _ANSWERERS: dict[Topic, Callable[[Asking, Query], Answer]] = {
     "warning": obstacles.warning,
 }
 _HELP = "Ask in English what changed, where something is, how to get there, or how to put it back."
+
+
+def salvaged(asking: Asking, query: Query) -> Query:
+    """ "Is there a piano draped in silk?" can be answered in a room with no piano, whatever "draped" means."""
+    subject = query.subject
+    if query.topic is not None or not subject.nouns or not asking.room.inventory.has_labels:
+        return query
+    is_absent = not any(
+        each.noun and nouns.closeness(subject.nouns[0], each.noun) is not None for each in asking.room.things
+    )
+    return (
+        Query("existence", subject, yes_no=True) if is_absent and subject.nouns[0] in nouns.KNOWN else query
+    )
 
 
 def respond(asking: Asking, query: Query) -> Answer:

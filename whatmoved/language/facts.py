@@ -28,7 +28,12 @@ def read_fact(sentence: Sentence) -> Query | None:
     if "block" in sentence.cues and not sentence.says("clear"):
         return _blocking(sentence)
     if word := sentence.loose_end("most", "least"):
-        return Query(None, detail=word)
+        # The rest cannot matter if there is no such thing at all, so the noun is passed on.
+        is_there = sentence.yes_no and all(
+            each.tag in (Tag.AUXILIARY, Tag.THERE) for each in sentence.opening
+        )
+        is_plain = is_there and sentence.has(Tag.THERE) and known and not sentence.has(Tag.JOINER)
+        return Query(None, Phrase(subject.nouns) if is_plain else Phrase(), yes_no=is_plain, detail=word)
     if sentence.yes_no or (sentence.opens(Tag.ARTICLE, "a") and known):
         if sentence.clause.other and not sentence.has(Tag.VERSUS):
             return None

@@ -99,7 +99,7 @@ def _use(sentence: Sentence) -> Query | None:
 
 
 def _named_use(sentence: Sentence) -> Query | None:
-    """In "is there a chair to sit on?" the purpose adds nothing, as long as it is what such things are for."""
+    """In "is there a chair to sit on?" the purpose adds nothing, if it is what such things are for."""
     tokens, subject = sentence.tokens, sentence.subject
     if not (sentence.yes_no and sentence.has(Tag.THERE) and subject.nouns):
         return None
