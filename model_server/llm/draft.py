@@ -12,6 +12,7 @@ from whatmoved.dialogue import Answer
 _CITATION = re.compile(r" *[\[(【] *m\d+(?:[ ,;]+m\d+)* *[\])】]", re.IGNORECASE)
 _NOT_PROSE = re.compile(r"\A[{\[]|</?(?:tool|function)|```|\"(?:arguments|parameters|question)\"")
 _UNMEASURED = "This is the language model's own reply. No measurement bears it out."
+_UNCHECKED = "I could not check that against the scan."
 _REWORDED = "The language model put your situation into other words, so check where you were taken to be."
 
 
@@ -20,6 +21,10 @@ class Draft:
         self._tools, self._own, self._has_images = tools, tools.geometrys_own, has_images
         self._text = _CITATION.sub("", content).replace("**", "").strip()
         marks = dict.fromkeys(re.findall(r"m\d+", " ".join(_CITATION.findall(content)).lower()))
+        self._is_figure_asked = self._own.kind in ("distance", "direction", "count") and bool(self._own.value)
+        self._has_figure = bool(Evidence(tools.nodes, tools.labels).unsupported(self._text))
+        if self._is_figure_asked and self._has_figure and not tools.was_used:
+            tools.adopt_own_if_stated(self._text)
         self._cited = [tools.answers[mark] for mark in marks if mark in tools.answers]
         self._answers = list(tools.answers.values())
 
@@ -35,6 +40,10 @@ class Draft:
         if said := assurances(self._text, self._answers, self._tools.labels):
             found["spoke of a way as safe"] = (
                 f"A scan cannot promise this, so leave it out: {'; '.join(said)}."
+            )
+        if self._is_figure_asked and not self._has_figure and self._answers and is_english(plain(self._text)):
+            found["left out the measurement"] = (
+                "The question asks for a figure. Give the one that was measured."
             )
         geometry_knows = self._own.topic is not None
         if not (self._tools.was_used or self._has_images) and (geometry_knows or not is_last):
@@ -95,6 +104,7 @@ class Draft:
             parts = [self._text, *(answer.text for answer in whole)]
         relevant = [answer for answer in self._answers if answer in used or answer.kind != "unknown"]
         parts += [sentence for answer in relevant if not answer.steps for sentence in cautions(answer)]
+        parts += [_UNCHECKED] * (not (used or self._tools.was_used))
         text = ""
         for part in parts:
             if not all(sentence in text for sentence in sentences(part)) or not text:

@@ -69,6 +69,13 @@ class Toolbox:
             result = {"error": error.message}
         return json.dumps(result, ensure_ascii=False)
 
+    def adopt_own_if_stated(self, reply: str) -> None:
+        """A model that called no tool may still have given just the figures that geometry measures."""
+        evidence = Evidence(self.nodes, self.labels)
+        evidence.add_answer(self.geometrys_own)
+        if not evidence.unsupported(reply):
+            self.answers["m1"], self.was_used, self.evidence = self.geometrys_own, True, evidence
+
     def _run(self, arguments: Arguments) -> dict[str, Any]:
         match arguments:
             case Ask(question=words, ids=ids):

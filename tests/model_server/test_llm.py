@@ -117,7 +117,7 @@ def test_geometry_understands_every_measure_and_its_own_words_pass(run, ids, wha
     ],
 )
 def test_fields_follow_the_citation_then_the_numbers_then_the_last_result(run, reply, kind):
-    answer, _ = run(MOVED, MEASURES, calls("ask", question="Is there a sofa?"), says(reply))
+    answer, _ = run(GERMAN, MEASURES, calls("ask", question="Is there a sofa?"), says(reply))
     assert (answer.engine, answer.kind) == ("llm", kind)
 
 
@@ -160,7 +160,8 @@ def test_a_second_bad_reply_falls_back(run, guide, first, reply, cause):
 
 def test_a_reply_without_tools_is_marked_as_a_guess_when_geometry_has_none(run):
     answer, _ = run("Guten Morgen!", says("Hallo!"), says("Hallo!"))
-    assert (answer.text, answer.engine, answer.measured) == ("Hallo!", "llm", False)
+    assert (answer.engine, answer.measured) == ("llm", False)
+    assert answer.text == "Hallo!\nI could not check that against the scan."
     assert "No measurement" in answer.warnings[-1]
 
 
@@ -201,8 +202,18 @@ def test_instructions_keep_their_steps(run, guide):
 
 def test_a_dropped_caveat_is_added_back(run, guide):
     caveat = "A lamp was by the door.\nThe later scan did not cover that part."
-    answer, _ = run(MOVED, MEASURES, says("Yes, it moved."), guide=Altered(guide, text=f"It moved. {caveat}"))
-    assert answer.text == f"Yes, it moved.\n{caveat}"
+    answer, _ = run(MOVED, MEASURES, says("By 1.2 metres."), guide=Altered(guide, text=f"It moved. {caveat}"))
+    assert answer.text == f"By 1.2 metres.\n{caveat}"
+
+
+def test_the_right_figure_passes_even_with_no_tool_call(run):
+    answer, requests = run(MOVED, says("The chair moved 1.2 metres."))
+    assert (answer.engine, answer.measured, answer.kind, len(requests)) == ("llm", True, "distance", 1)
+
+
+def test_a_reply_without_the_figure_that_was_asked_for_falls_back(run, guide):
+    answer, _ = run(MOVED, MEASURES, says("It has not moved."), says("It has not moved."))
+    assert_fell_back(answer, guide, "left out the measurement")
 
 
 def test_wrong_calls_are_explained_to_the_model(run, ids):

@@ -44,7 +44,11 @@ class Asking:
         past: bool = False,
         **more: Any,
     ) -> Answer:
-        solid = self.part_meant(things[0], past) if things else None
+        solid = (
+            self.part_meant(things[0], past)
+            if things and things[0].item.role not in ("floor", "ceiling")
+            else None
+        )
         return Answer(
             text=sentences if isinstance(sentences, str) else " ".join(filter(None, sentences)),
             kind=kind,

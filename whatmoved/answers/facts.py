@@ -68,6 +68,9 @@ def referring(asking: Asking, query: Query) -> Answer:
         ]
         found = sorted(moved, key=lambda each: each.item.distance_m or 0, reverse=query.detail == "most")[:1]
         notes = [] if found else ["I found nothing of the kind that moved."]
+    elif len(phrase.nouns) > 1:  # "which is nearer, the sofa or the table?"
+        found = reference.some(asking, phrase)
+        notes = ["There is little between them."] * (len(found) > 1)
     elif phrase.definite and not phrase.plural:
         found, notes = [reference.one(asking, phrase)], []
     else:
@@ -94,7 +97,7 @@ def _search(asking: Asking, query: Query) -> tuple[list[Thing], list[str], bool]
             else []
         )
     except reference.NotFound as missing:
-        return [], [missing.sentence], asking.room.inventory.has_labels
+        return [], [missing.sentence], asking.room.inventory.has_labels and not phrase.is_open
     if found and (unchecked := [each.value for each in phrase.filters if each.kind == "unchecked"]):
         raise asking.cannot_see(f'whether "{listed(unchecked)}" fits', found, _there_is(asking, found, query))
     unseen = [
@@ -103,6 +106,8 @@ def _search(asking: Asking, query: Query) -> tuple[list[Thing], list[str], bool]
     if status := phrase.status():
         unseen = [each for each in _either(asking, phrase.plain().without(status)) if each.status == "unseen"]
     reason = reference.doubt(asking, phrase)
+    if query.topic == "counting" and found and not (asking.room.inventory.has_labels or phrase.status()):
+        reason = reason or "With no labels, things that touch may have been taken for one."
     changed = [each for each in elsewhen if each.has_changed and not found and not phrase.status()]
     notes = [story(asking, each) for each in (*changed[:3], *unseen[:3])]
     notes.insert(
@@ -112,7 +117,7 @@ def _search(asking: Asking, query: Query) -> tuple[list[Thing], list[str], bool]
         not asking.speech.is_short
         and not past
         and not phrase.status()
-        and (query.topic == "counting" or not found)
+        and (query.topic == "counting" or len(found) < phrase.count)
     ):
         alike = reference.fits(asking, reference.relatives(asking, phrase, closely=bool(found)), phrase, past)
         if alike := asking.nearest_first([each for each in alike if each not in found]):

@@ -33,10 +33,12 @@ def rearrangement(asking: Asking, query: Query) -> Answer:
     )
     movable = asking.nearest_first([each for each in wanted if each.status == "moved"])
     notes = [_why_not(asking, each) for each in wanted if each.status != "moved"]
+    if subject.is_open and (unseen := [each for each in room.contents if each.status == "unseen"]):
+        notes.append(f"Only one scan covers some parts, so I could not check {asking.tour(unseen)}.")
     if not movable:
         if any(each.status in ("removed", "unseen", "altered") for each in wanted):
             raise asking.unknown(notes, wanted)
-        return asking.reply("text", notes or "I found nothing to put back.", wanted)
+        return asking.reply("text", ["I found nothing to put back." * (not wanted), *notes], wanted)
     walk = Walk.starting(asking, asking.person([] if subject.is_open else movable))
     places = {each.id: each.after for each in room.changed if each.after}
     homes = {each.id: each.before for each in room.changed if each.before and each.status == "moved"}

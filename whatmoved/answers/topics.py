@@ -39,7 +39,7 @@ _HELP = "Ask in English what changed, where something is, how to get there, or h
 
 
 def salvaged(asking: Asking, query: Query) -> Query:
-    """ "Is there a piano draped in silk?" can be answered in a room with no piano, whatever "draped" means."""
+    """With no piano in the room, "is there a piano draped in silk?" is answered without "draped"."""
     subject = query.subject
     if query.topic is not None or not subject.nouns or not asking.room.inventory.has_labels:
         return query

@@ -5,6 +5,8 @@ import numpy as np
 from whatmoved.arrays import Bytes, Floats, Ints
 
 _BLACK = 16.0  # added before the logarithm, so that noise in dark colours stays small
+_NEUTRAL_SATURATION = 0.2
+_PAINTED_SHARE = 0.35  # of the points: less than the walls of a room have
 _BRIGHTNESS_WEIGHT = 0.4  # shadows change brightness far more than hue
 
 
@@ -19,7 +21,10 @@ def is_palette(colors: Bytes, instance_ids: Ints) -> bool:
     step = len(colors) // 5000 + 1
     _, first, instance = np.unique(instance_ids[::step], return_index=True, return_inverse=True)
     sample = colors[::step]
-    return bool(np.mean((sample == sample[first[instance]]).all(axis=1)) > 0.98)
+    # A modelled room is painted flat too, but its walls are white or grey, as few of a palette's colours are.
+    is_neutral = np.ptp(sample, axis=1) < _NEUTRAL_SATURATION * sample.max(axis=1)
+    is_flat = np.mean((sample == sample[first[instance]]).all(axis=1)) > 0.98
+    return bool(is_flat and not _PAINTED_SHARE < is_neutral.mean() < 1)
 
 
 def lengths(vectors: Floats) -> Floats:

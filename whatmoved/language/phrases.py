@@ -131,6 +131,11 @@ class Reader:
         """A phrase inside another. It takes the modifiers that follow it directly."""
         if depth > _DEEPEST or (phrase := self.core()) is None:
             return None
+        takes_places &= phrase.nouns not in (
+            ("floor",),
+            ("ground",),
+            ("ceiling",),
+        )  # these lie to no one side
         while True:
             start, past = self.at, False
             if is_relative := self.take(Tag.THAT) is not None:

@@ -2,10 +2,11 @@
 
 import re
 
+from whatmoved.floorplan.solids import Solid
 from whatmoved.frame import to_box
 from whatmoved.geometry.boxes import UprightBox
 from whatmoved.inventory import Item
-from whatmoved.scene import Scene
+from whatmoved.scene import Scene, Visit
 from whatmoved.survey.elevation import CELL_M, Elevation
 from whatmoved.survey.entry import Entry
 from whatmoved.survey.gaps import Opening, openings_in
@@ -31,6 +32,8 @@ def opening_entries(scene: Scene, walls: list[Wall]) -> list[Entry]:
                 box = rectangle.on(wall)
                 if label not in wanted or any(other.holds(box.center[None], _SAME_M)[0] for other in boxes):
                     continue
+                if label == "window" and _has_a_false_sill(scene, visit, box):
+                    continue
                 item = Item(
                     id=f"{label}-{sum(each.item.label == label for each in entries) + 1}",
                     role="opening",
@@ -44,3 +47,12 @@ def opening_entries(scene: Scene, walls: list[Wall]) -> list[Entry]:
                 entries.append(Entry(item, visit, rows))
                 boxes.append(box)
     return entries
+
+
+def _has_a_false_sill(scene: Scene, visit: Visit, gap: UprightBox) -> bool:
+    """A thing that is left in a doorway makes the rest of it look like a window."""
+    boxes = (each.after if visit is scene.after else each.before for each in scene.objects)
+    solids = (Solid.of(box) for box in boxes if box)
+    return any(
+        each.beyond(complex(*gap.center[:2])) < 0 and each.bottom < gap.bottom - _SAME_M for each in solids
+    )

@@ -1,6 +1,7 @@
 """What must hold in any frame and for any text."""
 
 import json
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -91,6 +92,13 @@ def test_instructions_from_scans_restore_the_room():
     outcome = follow(answer.steps, person, {key: complex(*chair.shifted(0.6, -0.3, turn_deg=35).center[:2])})
     assert abs(outcome.centers[key] - complex(*chair.center[:2])) < 0.06
     assert outcome.turns_deg[key] == pytest.approx(-35, abs=3)
+
+
+def test_a_room_that_is_painted_flat_keeps_its_colours():
+    cloud = scan(furniture(), 1, labelled=True)
+    colors = np.array([cloud.colors[cloud.instance_ids == key][0] for key in range(1, len(cloud.labels) + 1)])
+    guide = whatmoved.guide(None, replace(cloud, colors=colors[cloud.instance_ids - 1]))
+    assert guide.ask("Is the crate red?").value is True
 
 
 def test_one_scan_is_enough_for_questions_with_no_history():

@@ -52,7 +52,7 @@ def _in_direction(
     if said.kind == "hour":
         bearing_deg, spread_deg = -30 * int(word), 45 if sieve.loosely else 15
     elif sieve.loosely or " " in word:
-        bearing_deg, spread_deg = BEARINGS_DEG[word], 85 if sieve.loosely else 35
+        bearing_deg, spread_deg = BEARINGS_DEG[word], 75 if sieve.loosely else 35
     else:
         return [each for each in seen if side_of(pose.hour(solids[each].center)) == word]
     off_deg = {
