@@ -25,7 +25,7 @@ def write_scan(path: Path, scan: Scan) -> None:
 
 def write_truth(folder: Path, truth: Truth) -> None:
     (folder / "truth.json").write_text(
-        truth.model_dump_json(indent=1, exclude={"situation": {"posture"}}) + "\n"
+        truth.model_dump_json(indent=1, exclude={"situation": {"posture", "text"}}) + "\n"
     )
 
 
