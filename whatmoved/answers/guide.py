@@ -48,7 +48,7 @@ class Guide:
         turn, situation, preamble = self._enter(asking, turn, given or self._room.inventory.situation)
         query = salvaged(asking, turn.query)
         answer = respond(asking, query)
-        if preamble and answer.kind != "clarification":
+        if preamble and not (asking.unplaced and answer.kind == "clarification"):
             answer = answer.model_copy(
                 update={"text": preamble + ("\n" if answer.text[:3] == "1. " else " ") + answer.text}
             )

@@ -53,7 +53,8 @@ def _contact(solid: Solid, base: Solid, holder: Thing) -> Contact | None:
     is_within = solid.area < base.area and base.bottom + 0.05 < solid.bottom < base.top
     if not is_within or solid.bottom < _CONTACT_M:
         return None
-    if holder.noun and not _OPEN_TOPPED.isdisjoint(kinds(holder.noun)):
+    # A thing with no name is far more often a seat than a container whose contents were scanned.
+    if holder.noun is None or not _OPEN_TOPPED.isdisjoint(kinds(holder.noun)):
         return "on" if solid.bottom > _OFF_FLOOR_M else None
     is_enclosed = solid.top <= base.top + 0.03 and all(base.beyond(each) < 0.08 for each in solid.corners)
     return "inside" if is_enclosed else None
