@@ -5,10 +5,20 @@ Lengths are metres whatever the style. Positions use the axes and origin of the 
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError
 
 from whatmoved.errors import InvalidRequestError
-from whatmoved.schemas import AnySituation, Box, ChangeKind, Location, Situation, Vector, explain
+from whatmoved.schemas import (
+    AnySituation,
+    Box,
+    ChangeKind,
+    InputModel,
+    Location,
+    OutputModel,
+    Situation,
+    Vector,
+    explain,
+)
 
 Engine = Literal["geometry", "screasoner", "llm"]
 AnswerKind = Literal[
@@ -33,15 +43,7 @@ def _one_spelling(value: Any) -> Any:
     return "metres" if value == "meters" else value
 
 
-class _Input(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class _Output(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Style(_Input):
+class Style(InputModel):
     """How the text is worded. The other fields of an answer stay in metres and clock hours."""
 
     units: Annotated[Literal["metres", "feet"], BeforeValidator(_one_spelling)] = "metres"
@@ -49,7 +51,7 @@ class Style(_Input):
     length: Literal["short", "full"] = Field("full", description="`short` suits speech.")
 
 
-class Question(_Input):
+class Question(InputModel):
     question: _Words = Field(examples=["What changed?"])
     situation: AnySituation | None = Field(None, description="By default, that of the comparison.")
     engine: Engine | Literal["auto"] = "auto"
@@ -74,7 +76,7 @@ class Question(_Input):
             raise InvalidRequestError(f"The question is not valid. {explain(error)}.") from None
 
 
-class Step(_Output):
+class Step(OutputModel):
     """One numbered instruction, with the numbers that its text states. Angles are anticlockwise.
 
     `walk`: turn by `turn_deg`, then go `distance_m` straight ahead. `put`: set the object's centre down
@@ -89,7 +91,7 @@ class Step(_Output):
     object: str | None = Field(None, description="The id of what is handled.")
 
 
-class Answer(_Output):
+class Answer(OutputModel):
     text: str
     kind: AnswerKind
     value: bool | int | float | None = Field(None, description="Metres, a clock hour, a count or a boolean.")
@@ -103,11 +105,11 @@ class Answer(_Output):
     situation: Situation | None = Field(None, description="Where the person was taken to be.")
     next_step: Literal["forward", "right", "back", "left"] | None = None
     route: list[Vector] = Field([], description="The corners of the route that is spoken of, on the floor.")
-    steps: list[Step] = []
-    warnings: list[str] = []
+    steps: list[Step] = Field([])
+    warnings: list[str] = Field([])
 
 
-class Node(_Output):
+class Node(OutputModel):
     """An object in one visit."""
 
     id: str
@@ -122,18 +124,18 @@ class Node(_Output):
     location: Location | None
 
 
-class Edge(_Output):
+class Edge(OutputModel):
     subject: str
     predicate: Predicate
     objects: list[str] = Field(description="Two for `between` and `aligned`, and otherwise one.")
 
 
-class VisitGraph(_Output):
+class VisitGraph(OutputModel):
     nodes: list[Node]
     edges: list[Edge]
 
 
-class SceneGraph(_Output):
+class SceneGraph(OutputModel):
     """The objects of each visit and their relations. Those that depend on a viewpoint need a situation."""
 
     before: VisitGraph | None = Field(description="Null for a single scan.")

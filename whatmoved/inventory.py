@@ -17,6 +17,9 @@ from whatmoved.schemas import Box, Situation
 # An inventory can always be taken again, so one of another version is dropped and not migrated.
 FORMAT_VERSION = 1
 
+FLAT_M = 0.06  # anything lower is a rug, a threshold or noise, and is walked over
+HEADROOM_M = 2.0
+
 Role = Literal["object", "opening", "wall", "floor", "ceiling"]
 Shape = Literal["round", "square", "rectangular", "L-shaped"]
 

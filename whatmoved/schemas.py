@@ -66,15 +66,15 @@ def explain(error: ValidationError) -> str:
     return "; ".join(problem.removeprefix(": ") for problem in problems)
 
 
-class _Input(BaseModel):
+class InputModel(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class _Output(BaseModel):
+class OutputModel(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Situation(_Input):
+class Situation(InputModel):
     """Where a person is and which way they face. Only the horizontal parts count."""
 
     position: tuple[_Coordinate, _Coordinate, _Coordinate]
@@ -85,7 +85,7 @@ class Situation(_Input):
     )
 
 
-class SituationInWords(_Input):
+class SituationInWords(InputModel):
     """Where a person is, for those who have no coordinates."""
 
     text: str = Field(pattern=r"\S", max_length=2000, examples=["at the door, facing the window"])
@@ -104,7 +104,7 @@ AnySituation = Annotated[
 ]
 
 
-class Options(_Input):
+class Options(InputModel):
     """How to compare. `units` and `up` take one value for both scans or one each; null means infer."""
 
     situation: AnySituation | None = None
@@ -124,7 +124,7 @@ class Options(_Input):
             raise InvalidRequestError(f"The options are not valid. {explain(error)}.") from None
 
 
-class Box(_Output):
+class Box(OutputModel):
     """An upright box. `size` runs along the scan's x, y and z before the box is turned by `yaw_deg`."""
 
     center: Vector
@@ -132,7 +132,7 @@ class Box(_Output):
     yaw_deg: float = Field(description="About the up axis, anticlockwise seen from above.")
 
 
-class Location(_Output):
+class Location(OutputModel):
     """Where an object is for the person in the situation."""
 
     clock: int = Field(ge=1, le=12, description="Clockwise seen from above; 12 is straight ahead.")
@@ -140,7 +140,7 @@ class Location(_Output):
     nearest_m: float = Field(description="Horizontal, to the nearest side of the box.")
 
 
-class Change(_Output):
+class Change(OutputModel):
     """One object that changed or, with kind `unseen`, that only one of the scans covers."""
 
     id: str
@@ -156,25 +156,25 @@ class Change(_Output):
     text: str
 
 
-class Alignment(_Output):
+class Alignment(OutputModel):
     before_to_after: list[list[float]] = Field(description="A rigid 4x4 matrix in rows, metres to metres.")
     overlap: float = Field(description="The share of the before scan's surface that the after scan repeats.")
     error_m: float = Field(description="The root mean square gap between the surfaces that overlap.")
 
 
-class Reading(_Output):
+class Reading(OutputModel):
     """How a scan's numbers were understood."""
 
     units: Units
     up: UpAxis
 
 
-class Assumed(_Output):
+class Assumed(OutputModel):
     before: Reading | None
     after: Reading
 
 
-class Comparison(_Output):
+class Comparison(OutputModel):
     """What changed between two scans. For a single scan, `alignment` is null and nothing is listed."""
 
     id: str

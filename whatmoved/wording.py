@@ -26,8 +26,8 @@ _HUES_DEG = (
 )
 _GOOD_SHARE = 0.25  # of a surface, for its colour to be worth naming
 _SAME_PAINT = 0.12  # colours this close in every channel, from 0 to 1, differ only by noise or shading
-_LEAST_SHIFT_M = 0.05  # a move shorter than this is told as a turn on the spot
-_LEAST_TURN_DEG = 8
+LEAST_SHIFT_M = 0.05  # a move shorter than this is told as a turn on the spot
+LEAST_TURN_DEG = 8  # a smaller one is within the error of fitting
 
 
 def color_name(colors: Floats) -> str | None:
@@ -71,6 +71,10 @@ def length(metres: float) -> str:
     return f"{metres:.1f} metres"
 
 
+def rotation(degrees: float) -> str:
+    return f"{abs(degrees):.0f} degrees {'anticlockwise' if degrees > 0 else 'clockwise'}"
+
+
 def roughly(size_m: float) -> float:
     """To the nearest 5 cm, which is as well as a scan shows an object's size."""
     return max(round(size_m * 20), 1) / 20
@@ -106,10 +110,10 @@ def sentence(who: str, change: Change) -> str:
 
 def _motion(distance_m: float, rotation_deg: float | None) -> str:
     degrees = round(abs(rotation_deg or 0))
-    turn = f"turned {degrees} degrees {'anticlockwise' if (rotation_deg or 0) > 0 else 'clockwise'}"
-    if distance_m < _LEAST_SHIFT_M and degrees:
+    turn = f"turned {rotation(rotation_deg or 0)}"
+    if distance_m < LEAST_SHIFT_M and degrees:
         return f"{turn} on the spot"
-    return f"moved {length(distance_m)}" + (f" and {turn}" if degrees >= _LEAST_TURN_DEG else "")
+    return f"moved {length(distance_m)}" + (f" and {turn}" if degrees >= LEAST_TURN_DEG else "")
 
 
 def _whereabouts(location: Location | None, verb: str) -> str:

@@ -26,7 +26,6 @@ from training.bench.report import Report, number, progress, table
 from training.bench.saved import saved_pairs
 from training.scoring import NEAR_BOX_M, distance_to_box
 from whatmoved.errors import AlignmentError, MissingExtraError
-from whatmoved.geometry.boxes import UprightBox
 from whatmoved.geometry.transforms import inverse, move_point
 from whatmoved.inventory import Item
 from whatmoved.pipeline import analyse
@@ -36,6 +35,7 @@ from whatmoved.scene import Scene
 from whatmoved.schemas import Options
 from whatmoved.survey import take_inventory, unlabelled_items
 from whatmoved.survey.naming import Guess, Namer, Specimen
+from whatmoved.survey.plan import upright
 
 KINDS = ("plain", "crowded", "varied")
 # Synonyms and more general names. A near relative, such as "stool" for a chair, is wrong.
@@ -153,7 +153,7 @@ def true_object(specimen: Specimen, scene: Scene, truth: Truth) -> int | None:
     fits = {}
     for index, true in enumerate(truth.objects):
         if box := true.after if specimen.visit is scene.after else true.before:
-            place = UprightBox(np.array(box.center), np.array(box.size), math.radians(box.yaw_deg))
+            place = upright(box)
             held = place.moved(inverse(scene.room_to_after)).holds(points, _MARGIN_M).mean()
             if held > _MOST:
                 ratio = volume / math.prod(place.size + _MARGIN_M)

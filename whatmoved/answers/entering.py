@@ -1,9 +1,5 @@
 """Putting the person in the room: from coordinates, from words, or as the question supposes."""
 
-import cmath
-import math
-from dataclasses import replace
-
 from whatmoved.answers import placing, reference
 from whatmoved.answers.asking import Asking, Interruption
 from whatmoved.answers.speech import tidy
@@ -37,7 +33,7 @@ def suppose(asking: Asking, turn: Turn) -> Situation | None:
             asking, Whereabouts(None, Filter("relation", "near", (query.origin,)), bearings), None
         )
     elif turn.turn_deg and asking.pose:
-        turned = replace(asking.pose, facing=asking.pose.facing * cmath.rect(1, math.radians(turn.turn_deg)))
+        turned = asking.pose.turned(turn.turn_deg)
         way = {90: "left", -90: "right"}.get(int(turn.turn_deg), "around")
         supposed = situation_of(
             turned, asking.room.to_after, asking.posture, f"I take it that you have turned {way}."

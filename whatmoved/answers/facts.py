@@ -84,31 +84,28 @@ def referring(asking: Asking, query: Query) -> Answer:
 
 def _search(asking: Asking, query: Query) -> tuple[list[Thing], list[str], bool]:
     """What fits, what else should be said, and whether that can be all there is."""
-    phrase, past = query.subject, query.past
-    if past or phrase.status():
+    phrase, past, status = query.subject, query.past, query.subject.status()
+    if past or status:
         asking.need_history()
+    elsewhen: list[Thing] = []
     try:
         found = asking.nearest_first(reference.every(asking, phrase, past))
-        if phrase.status():  # an unverified thing is neither changed nor unchanged
+        if status:  # an unverified thing is neither changed nor unchanged
             found = [each for each in found if each.status != "unseen"]
-        elsewhen = (
-            [each for each in reference.every(asking, phrase, not past) if each not in found]
-            if asking.room.inventory.has_history
-            else []
-        )
+        elif asking.room.inventory.has_history:
+            elsewhen = [each for each in reference.every(asking, phrase, not past) if each not in found]
     except reference.NotFound as missing:
         return [], [missing.sentence], asking.room.inventory.has_labels and not phrase.is_open
     if found and (unchecked := [each.value for each in phrase.filters if each.kind == "unchecked"]):
         raise asking.cannot_see(f'whether "{listed(unchecked)}" fits', found, _there_is(asking, found, query))
-    unseen = [
-        each for each in elsewhen if each.status == "unseen" and each.at(past) is None and not phrase.status()
-    ]
-    if status := phrase.status():
+    if status:
         unseen = [each for each in _either(asking, phrase.plain().without(status)) if each.status == "unseen"]
+    else:
+        unseen = [each for each in elsewhen if each.status == "unseen" and each.at(past) is None]
     reason = reference.doubt(asking, phrase)
-    if query.topic == "counting" and found and not (asking.room.inventory.has_labels or phrase.status()):
+    if query.topic == "counting" and found and not (asking.room.inventory.has_labels or status):
         reason = reason or "With no labels, things that touch may have been taken for one."
-    changed = [each for each in elsewhen if each.has_changed and not found and not phrase.status()]
+    changed = [each for each in elsewhen if each.has_changed and not found]
     notes = [story(asking, each) for each in (*changed[:3], *unseen[:3])]
     notes.insert(
         0, (reason or "") if found or (notes and not phrase.is_open) else reference.absence(asking, phrase)
@@ -116,7 +113,7 @@ def _search(asking: Asking, query: Query) -> tuple[list[Thing], list[str], bool]
     if (
         not asking.speech.is_short
         and not past
-        and not phrase.status()
+        and not status
         and (query.topic == "counting" or len(found) < phrase.count)
     ):
         alike = reference.fits(asking, reference.relatives(asking, phrase, closely=bool(found)), phrase, past)

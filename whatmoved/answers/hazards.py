@@ -12,9 +12,9 @@ from whatmoved.answers.speech import CANE_M, height_warning, joined
 from whatmoved.answers.stories import news
 from whatmoved.answers.walking import ways_from
 from whatmoved.arrays import Complexes
-from whatmoved.floorplan.ground import BODY_M, HEADROOM_M, is_obstacle, samples
+from whatmoved.floorplan.ground import BODY_M, is_obstacle, samples
 from whatmoved.floorplan.solids import Pose
-from whatmoved.inventory import Cell
+from whatmoved.inventory import HEADROOM_M, Cell
 
 BRUSH_M = 0.35  # a thing this near the middle of a way is brushed by a shoulder or a swinging arm
 _MOST_GOALS = 8

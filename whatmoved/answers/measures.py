@@ -1,17 +1,15 @@
 """Where a thing is or was, how far, and how far it went."""
 
-import cmath
-import math
-
 from whatmoved.answers import reference, relations
 from whatmoved.answers.asking import Asking
 from whatmoved.answers.echo import RELATION_WORDS
 from whatmoved.answers.room import Thing
-from whatmoved.answers.speech import joined, listed, rotation, sentence
+from whatmoved.answers.speech import joined, listed, sentence
 from whatmoved.answers.stories import motion, story
 from whatmoved.dialogue import Answer
-from whatmoved.floorplan.solids import Pose, Solid, hour_of
+from whatmoved.floorplan.solids import Pose, Solid, hour_of, turn_by
 from whatmoved.language import Query
+from whatmoved.wording import rotation
 
 
 def direction(asking: Asking, query: Query) -> Answer:
@@ -169,7 +167,7 @@ def _apart(asking: Asking, query: Query) -> Answer:
 def _front(asking: Asking, thing: Thing, pose: Pose) -> Answer:
     if thing.item.front_deg is None:
         raise asking.unknown(f"The scan does not show which way {asking.names.of(thing)} faces.", [thing])
-    front = cmath.rect(1, math.radians(thing.item.front_deg)) / pose.facing
+    front = turn_by(thing.item.front_deg) / pose.facing
     text = sentence(f"{asking.names.of(thing)} faces {asking.speech.heading(front)}")
     return asking.reply("direction", text, [thing], hour_of(front))
 

@@ -1,7 +1,5 @@
 """Whether something is in the way. No way is ever called safe."""
 
-import cmath
-import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -153,12 +151,12 @@ def _touched(asking: Asking, bump: Bump) -> str:
     thing = bump.thing
     if thing and thing.item.role == "object":
         return told(asking, thing)
-    where = asking.speech.nearest_side(asking.person(), Solid(bump.point, 1, 0, 0, 0, 0))
+    where = asking.speech.nearest_side(asking.person(), Solid.point(bump.point))
     return joined(asking.names.briefly(thing) if thing else "something that I could not make out", where)
 
 
 def _turned(pose: Pose, side: str) -> Pose:
-    return Pose(pose.position, pose.facing * cmath.rect(1, math.radians(BEARINGS_DEG[side or "front"])))
+    return pose.turned(BEARINGS_DEG[side or "front"])
 
 
 def _way_words(side: str) -> str:

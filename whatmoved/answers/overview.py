@@ -91,7 +91,7 @@ def unscanned(asking: Asking) -> Answer:
         patches.append(
             joined(
                 f"a patch about {asking.speech.length(float(np.sqrt(sizes[k])))} across",
-                asking.speech.position(asking.pose, Solid(middle, 1, 0, 0, 0, 0)) if asking.pose else "",
+                asking.speech.position(asking.pose, Solid.point(middle)) if asking.pose else "",
                 f"toward {asking.names.briefly(near)}" if near else "",
             )
         )

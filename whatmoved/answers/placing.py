@@ -1,6 +1,5 @@
 """From "at the door, facing the window" to a spot on the floor and a direction."""
 
-import cmath
 import math
 from dataclasses import replace
 
@@ -11,7 +10,7 @@ from whatmoved.answers.asking import Asking, Interruption
 from whatmoved.answers.room import Thing
 from whatmoved.answers.speech import joined, listed
 from whatmoved.floorplan.ground import ROOMY_M
-from whatmoved.floorplan.solids import BEARINGS_DEG, Pose, Solid, unit
+from whatmoved.floorplan.solids import BEARINGS_DEG, Pose, Solid, turn_by, unit
 from whatmoved.language import Phrase, Whereabouts
 from whatmoved.language.nouns import kinds
 
@@ -43,9 +42,7 @@ def place(asking: Asking, said: Whereabouts) -> tuple[Pose, str | None, str]:
         target = None if phrase.is_open else _thing(seen_from, phrase, wall_near)
         asking.rests_on_guess |= seen_from.rests_on_guess
         toward = _toward(asking, position, target, anchors)
-        votes.append(
-            toward / cmath.rect(1, math.radians(-30 * int(side) if side.isdigit() else BEARINGS_DEG[side]))
-        )
+        votes.append(toward / turn_by(-30 * int(side) if side.isdigit() else BEARINGS_DEG[side]))
         name = asking.names.of(target) if target else "the room"
         words.append(
             _SIDE_WORDS.get(
@@ -119,7 +116,7 @@ def _spot(
         doorway = _doorway(asking, solid)
         inward = _inward(doorway, middle)
         return doorway.center + inward * _DOORSTEP_M, (inward, "facing into the room"), f"at {name}", posture
-    front = None if thing.item.front_deg is None else cmath.rect(1, math.radians(thing.item.front_deg))
+    front = None if thing.item.front_deg is None else turn_by(thing.item.front_deg)
     if relation in ("on", "inside", "below"):
         posture = posture or ("sitting" if what & {"seat", "bed"} else "standing")
         facing = (front, "facing the way it faces") if front else None

@@ -7,8 +7,8 @@ from dataclasses import replace
 from whatmoved.answers import reference
 from whatmoved.answers.asking import Asking
 from whatmoved.answers.hazards import CAUTION
-from whatmoved.answers.room import LEAST_TURN_DEG, Thing
-from whatmoved.answers.speech import joined, rotation, sentence
+from whatmoved.answers.room import Thing
+from whatmoved.answers.speech import joined, sentence
 from whatmoved.answers.stories import story
 from whatmoved.answers.walking import Walk, numbered
 from whatmoved.dialogue import Answer, Step
@@ -17,6 +17,7 @@ from whatmoved.floorplan.legs import STEP_M
 from whatmoved.floorplan.order import Move, moves_back
 from whatmoved.floorplan.solids import Solid
 from whatmoved.language import Phrase, Query
+from whatmoved.wording import LEAST_TURN_DEG, rotation
 
 _SLIDE_M = 0.7  # a shorter way is pushed or slid, from where one stands
 _RAISED_M = 0.25

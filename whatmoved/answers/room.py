@@ -13,8 +13,8 @@ from whatmoved.inventory import Inventory, Item
 from whatmoved.language.nouns import kinds
 from whatmoved.language.words import noun_of
 from whatmoved.schemas import Vector
+from whatmoved.wording import LEAST_TURN_DEG
 
-LEAST_TURN_DEG = 8  # a smaller one is within the error of fitting
 _LANDMARK_M = 0.5  # a smaller thing is hard to find, and likely to move
 
 

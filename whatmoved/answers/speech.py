@@ -9,6 +9,7 @@ from whatmoved.dialogue import Style
 from whatmoved.floorplan.legs import STEP_M
 from whatmoved.floorplan.solids import Pose, Solid, hour_of
 from whatmoved.language.words import NUMBERS
+from whatmoved.wording import roughly
 
 CANE_M = 0.7  # a cane passes under anything that starts higher
 _LONG_M = 1.5  # the middle of anything longer may lie far from the part that one meets
@@ -65,8 +66,7 @@ class Speech:
         return self.length(metres if metres < 0.3 else (metres + 1e-6) // grain_m * grain_m)
 
     def size(self, metres: float) -> str:
-        """To the nearest 5 cm, which is as well as a scan shows a size."""
-        return self.length(max(round(metres * 20), 1) / 20, finely=True)
+        return self.length(roughly(metres), finely=True)
 
     def dimensions(self, solid: Solid) -> str:
         height, length, breadth = map(self.size, (solid.height, solid.length, solid.breadth))
@@ -146,10 +146,6 @@ def height_warning(solid: Solid) -> str:
 
 def _counted(count: float, one: str, many: str) -> str:
     return f"{count:.1f}".removesuffix(".0") + f" {one if count == 1 else many}"
-
-
-def rotation(degrees: float) -> str:
-    return f"{abs(degrees):.0f} degrees {'anticlockwise' if degrees > 0 else 'clockwise'}"
 
 
 def number(count: int) -> str:

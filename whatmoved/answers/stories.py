@@ -1,10 +1,9 @@
 """What happened to one thing, in a sentence or three."""
 
 from whatmoved.answers.asking import Asking
-from whatmoved.answers.room import LEAST_TURN_DEG, Thing
-from whatmoved.answers.speech import rotation, sentence
-
-LEAST_SHIFT_M = 0.05  # a shorter move is told as a turn on the spot
+from whatmoved.answers.room import Thing
+from whatmoved.answers.speech import sentence
+from whatmoved.wording import LEAST_SHIFT_M, LEAST_TURN_DEG, rotation
 
 
 def motion(asking: Asking, thing: Thing) -> str:

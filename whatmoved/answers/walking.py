@@ -98,8 +98,7 @@ class Walk:
             turn_deg=turn_deg,
             object=carrying.id,
         )
-        pose = replace(self.pose, facing=self.pose.facing * cmath.rect(1, math.radians(turn_deg)))
-        return replace(self.doing(step), pose=pose)
+        return replace(self.doing(step), pose=self.pose.turned(turn_deg))
 
     def _passing(self, leg: Leg, thing: Thing) -> str:
         solid, name = thing.latest, joined(self.asking.names.briefly(thing), news(thing))

@@ -1,8 +1,5 @@
 """Routes to a named goal, and their first step."""
 
-import cmath
-import math
-
 from whatmoved.answers import reference
 from whatmoved.answers.asking import Asking
 from whatmoved.answers.hazards import CAUTION, stands_free
@@ -11,7 +8,7 @@ from whatmoved.answers.stories import story
 from whatmoved.answers.walking import Walk, coverage, numbered
 from whatmoved.dialogue import Answer
 from whatmoved.floorplan.ground import length_of, unscanned_stretches
-from whatmoved.floorplan.solids import hour_of, side_of
+from whatmoved.floorplan.solids import hour_of, side_of, turn_by
 from whatmoved.language import Query
 
 
@@ -42,7 +39,7 @@ def route(asking: Asking, query: Query) -> Answer:
     if not walk.has_begun:
         return asking.reply("route", ["You are already there.", sentence(arrival)], [goal], 0.0)
     first = next(step for step in walk.steps if step.distance_m)
-    side = side_of(hour_of(cmath.rect(1, math.radians(first.turn_deg))))
+    side = side_of(hour_of(turn_by(first.turn_deg)))
     next_step = "forward" if side == "front" else side
     notes = [coverage(asking, unscanned_stretches(ground.floor, list(walk.corners)))]
     notes += [] if asking.speech.is_short else [CAUTION]

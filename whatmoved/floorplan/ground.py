@@ -14,13 +14,11 @@ from scipy.sparse.csgraph import dijkstra
 
 from whatmoved.arrays import Complexes, Floats, Ints, Mask
 from whatmoved.floorplan.solids import Solid
-from whatmoved.inventory import Cell, FloorMap
+from whatmoved.inventory import FLAT_M, HEADROOM_M, Cell, FloorMap
 
 SQUEEZE_M = 0.15  # half of the narrowest gap that a person passes, sideways
 BODY_M = 0.22  # half the width of one who walks straight on
 ROOMY_M = 0.35  # routes keep this far from things where they can
-FLAT_M = 0.06  # anything lower is walked over
-HEADROOM_M = 2.0
 _REACH_M = 0.6  # from the body's middle to a thing that is at hand
 _FARTHEST_REACH_M = 1.2
 _IN_WALL_M = 0.1

@@ -31,8 +31,12 @@ class Solid:
     @classmethod
     def of(cls, box: Box) -> Self:
         (x, y, z), (width, depth, height) = box.center, box.size
-        axis = cmath.rect(1, math.radians(box.yaw_deg))
+        axis = turn_by(box.yaw_deg)
         return cls(complex(x, y), axis, width, depth, z - height / 2, z + height / 2)
+
+    @classmethod
+    def point(cls, center: complex) -> Self:
+        return cls(center, 1, 0, 0, 0, 0)
 
     @property
     def height(self) -> float:
@@ -120,6 +124,9 @@ class Pose:
         """Metres ahead + i metres to the left."""
         return (point - self.position) / self.facing
 
+    def turned(self, degrees: float) -> Self:
+        return replace(self, facing=self.facing * turn_by(degrees))
+
     def hour(self, point: complex) -> int:
         return hour_of(self.sees(point))
 
@@ -129,6 +136,11 @@ class Pose:
             distance_m=round(abs(solid.center - self.position), 2),
             nearest_m=round(max(solid.beyond(self.position), 0), 2),
         )
+
+
+def turn_by(degrees: float) -> complex:
+    """The unit vector at that angle, anticlockwise; multiplying by it turns."""
+    return cmath.rect(1, math.radians(degrees))
 
 
 def unit(vector: complex) -> complex:

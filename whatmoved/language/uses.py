@@ -77,7 +77,6 @@ _ROOMS = {
     "dining room": ("", "table, chair, sideboard"),
     "laundry room": ("", "washing machine, dryer, laundry basket, ironing board, drying rack"),
 }
-ROOM_TYPES = tuple(_ROOMS)
 
 
 def use_named(words: Iterable[str]) -> Use | None:

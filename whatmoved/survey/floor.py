@@ -7,15 +7,13 @@ from scipy import ndimage
 
 from whatmoved.arrays import Bytes, Floats, Mask
 from whatmoved.geometry.boxes import UprightBox
-from whatmoved.inventory import Cell, FloorMap
+from whatmoved.inventory import FLAT_M, HEADROOM_M, Cell, FloorMap
 from whatmoved.scene import Scene, Surface, Visit
-from whatmoved.schemas import Box
+from whatmoved.survey.plan import upright
 
 _CELL_M = 0.05
 _MOST_CELLS = 60_000  # a hall gets coarser cells, so that planning stays quick
-_TRIP_M = 0.06  # anything lower is a rug, a threshold or noise
 _WAIST_M = 0.9
-_HEADROOM_M = 2.0
 _GAP_M = 0.2  # a narrower gap between floor points is the scanner's grain, not an unscanned part
 _FRINGE_M = 0.04  # stray points this near a changed object's box are its own
 
@@ -66,8 +64,8 @@ def _cells(scene: Scene, visit: Visit, at: Floats, shape: Floats, cell_m: float)
     side = max(round(_GAP_M / cell_m), 1) + 1
     seen = ndimage.binary_closing(count(visit.surface == Surface.FLOOR) > 0, np.ones((side, side), bool))
     cells = np.where(seen, Cell.FREE, Cell.UNSEEN).astype(np.uint8)
-    cells[occupied(fixed & (z >= _WAIST_M) & (z < _HEADROOM_M))] = Cell.OVERHEAD
-    cells[occupied(fixed & (z >= _TRIP_M) & (z < _WAIST_M))] = Cell.BLOCKED
+    cells[occupied(fixed & (z >= _WAIST_M) & (z < HEADROOM_M))] = Cell.OVERHEAD
+    cells[occupied(fixed & (z >= FLAT_M) & (z < _WAIST_M))] = Cell.BLOCKED
     return cells
 
 
@@ -77,9 +75,5 @@ def _of_changed_objects(scene: Scene, visit: Visit) -> Mask:
     for k, each in enumerate(scene.objects):
         box = each.after if visit is scene.after else each.before
         if each.kind not in ("unchanged", "unseen") and box is not None:
-            changed |= (visit.object_index == k) | (loose & _upright(box).holds(visit.points, _FRINGE_M))
+            changed |= (visit.object_index == k) | (loose & upright(box).holds(visit.points, _FRINGE_M))
     return changed
-
-
-def _upright(box: Box) -> UprightBox:
-    return UprightBox(np.array(box.center), np.array(box.size), math.radians(box.yaw_deg))

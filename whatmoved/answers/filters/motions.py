@@ -18,7 +18,7 @@ def moved(sieve: Sieve, things: list[Thing], said: Filter) -> list[Thing]:
         return [each for each in things if is_within(each.item.distance_m or 0, said.value)]
     ends = {each: (each.before.center, each.after.center) for each in things if each.before and each.after}
     if said.kind == "heading":
-        way = sieve.asking.person().facing * cmath.rect(1, math.radians(BEARINGS_DEG[said.value]))
+        way = sieve.asking.person().turned(BEARINGS_DEG[said.value]).facing
         shifts = {each: (new - old) / way for each, (old, new) in ends.items()}
         return [
             each

@@ -19,7 +19,7 @@ def related(sieve: Sieve, solids: _Places, said: Filter, past: bool) -> list[Thi
     ]
     sieve.asking.compare_pairs(len(solids) * len(groups[0]))
     if said.value == "aligned" and len(groups) == 1 and len(groups[0]) == 1:  # the third is the person
-        person = Solid(sieve.asking.person().position, 1, 0, 0, 0, 0)
+        person = Solid.point(sieve.asking.person().position)
         return [each for each in solids if relations.are_aligned(solids[each], *groups[0].values(), person)]
     if said.value in ("between", "aligned"):
         sieve.asking.compare_pairs(len(solids) * len(groups[0]) * len(groups[-1]) // 10)  # triples are cheap
